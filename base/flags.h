@@ -1,0 +1,46 @@
+// The -XX flags. They are written while the VM starts and only read afterwards.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// FLAG(type, name, default, description). A size or count of 0 is chosen at start-up from the machine.
+#define WEFT_FLAGS(FLAG)                                                                                       \
+  FLAG(int64_t, ActiveProcessorCount, -1, "Processors to assume, in place of the machine's or the cgroup's")   \
+  FLAG(size_t, MaxHeapSize, 0, "Largest heap, as -Xmx")                                                        \
+  FLAG(size_t, InitialHeapSize, 0, "Heap to start with, as -Xms")                                              \
+  FLAG(size_t, NewSize, 0, "Smallest young generation; -Xmn sets both bounds")                                 \
+  FLAG(size_t, MaxNewSize, 0, "Largest young generation")                                                      \
+  FLAG(int64_t, ParallelGCThreads, 0, "Threads that work in a collection pause")                               \
+  FLAG(int64_t, MaxTenuringThreshold, 15, "Young collections an object survives at most before promotion")     \
+  FLAG(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                   \
+  FLAG(bool, VerifyBeforeGC, false, "Check the heap before each collection")                                   \
+  FLAG(bool, VerifyAfterGC, false, "Check the heap after each collection")                                     \
+  FLAG(int64_t, StressMoveInterval, 0, "Move every object at each Nth allocation or safepoint; 0 is off")      \
+  FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                               \
+  FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")          \
+  FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                 \
+  FLAG(size_t, MaxDirectMemorySize, 0, "Limit on direct buffers")                                              \
+  FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                \
+  FLAG(bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes")                             \
+  FLAG(bool, BytecodeVerificationRemote, true, "Verify the classes of other loaders")                          \
+  FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")          \
+  FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                     \
+  FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")             \
+  FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                   \
+  FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off") \
+  FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                         \
+  FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                     \
+  FLAG(bool, PrintCompilation, false, "Log each compilation and deoptimisation")
+
+namespace weft {
+
+struct Flags {
+#define WEFT_DECLARE_FLAG(type, name, initial, description) type name = initial;
+  WEFT_FLAGS(WEFT_DECLARE_FLAG)
+#undef WEFT_DECLARE_FLAG
+};
+
+inline constinit Flags flags;
+
+}  // namespace weft

@@ -1,0 +1,11 @@
+// What this process may use, after affinity masks, cgroup limits and flags.
+#pragma once
+
+#include <cstddef>
+
+namespace weft {
+
+int available_processors();
+size_t available_memory();
+
+}  // namespace weft

@@ -1,0 +1,27 @@
+// The write barrier: after a reference is stored, the card of the slot's address is dirtied, before any safepoint.
+#pragma once
+
+#include "gc/encoding.h"
+#include "memory_model/access_mode.h"
+
+namespace weft {
+
+inline constexpr int kCardShift = 9;
+inline constexpr uint8_t kCleanCard = 0;
+inline constexpr uint8_t kDirtyCard = 1;
+
+// One byte for each card of the encoding range. It lies below 2 GiB, so compiled code uses it as a displacement.
+inline constinit uint8_t* card_table_base = nullptr;
+
+inline uint8_t* card_of(const void* slot) {
+  return card_table_base + ((reinterpret_cast<uintptr_t>(slot) - kEncodingBase) >> kCardShift);
+}
+
+// Tests first, so that threads storing to nearby objects do not fight over a line of cards.
+// Relaxed: cards are read only in a pause.
+inline void dirty_card(const void* slot) {
+  uint8_t* card = card_of(slot);
+  if (load<AccessMode::kPlain>(card) != kDirtyCard) store<AccessMode::kPlain>(card, kDirtyCard);
+}
+
+}  // namespace weft

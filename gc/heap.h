@@ -1,0 +1,94 @@
+// What the rest of the VM asks of a collector.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "base/function_ref.h"
+#include "base/units.h"
+#include "objects/class.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// Roots of a higher layer. Threads and LoaderData are known to the collector already. All of these run in a pause,
+// on any thread, and a slot may hold null.
+class RootSource {
+ public:
+  virtual ~RootSource() = default;
+  virtual void visit_strong(FunctionRef<void(Ref*)> /*visit*/) {}
+  // `update` follows the object if it has moved, or else clears the slot and returns false if it has died. That is
+  // decided after finalizable objects have been kept, as for a phantom reference.
+  virtual void sweep_weak(FunctionRef<bool(Ref*)> /*update*/, bool /*young_only*/) {}
+  // After sweep_weak, if any LoaderData is not live, and before those are freed: forget their metadata.
+  virtual void unload_classes() {}
+};
+
+enum class CollectionCause { kAllocationFailure, kExplicit, kMetaspace, kCodeCache, kStress };
+
+class Heap {
+ public:
+  // Sized by `flags`. Null, with the reason in `error`, if the sizes are unusable or cannot be reserved.
+  static std::unique_ptr<Heap> create(std::string& error);
+  virtual ~Heap() = default;
+
+  // Zeroed memory of an aligned size, or null when even a full collection that clears soft references finds none.
+  // A safepoint. The caller makes it an object before its next one.
+  virtual std::byte* allocate_slow(Thread& self, size_t size) = 0;
+  // Before a thread detaches.
+  virtual void retire_tlab(Thread& self) = 0;
+  // A full collection, which also unloads classes. A safepoint.
+  virtual void collect(Thread& self, CollectionCause cause) = 0;
+  // Thread-safe. The source lasts as long as the heap.
+  virtual void add_root_source(RootSource& source) = 0;
+  // A pinned object stays where it is. Pins nest.
+  virtual void pin(Ref object) = 0;
+  virtual void unpin(Ref object) = 0;
+
+  // The references that collections have cleared, linked through Reference.discovered.
+  virtual bool has_pending_references() = 0;
+  virtual Ref take_pending_references() = 0;
+  virtual void wait_for_pending_references(Thread& self) = 0;
+
+  virtual size_t max_bytes() const = 0;
+  virtual size_t committed_bytes() const = 0;
+  virtual size_t used_bytes() const = 0;
+};
+
+// The booted VM's heap.
+inline constinit Heap* the_heap = nullptr;
+
+// Null if the buffer is too small.
+[[gnu::always_inline]] inline std::byte* allocate_in_tlab(Tlab& tlab, size_t size) {
+  std::byte* start = tlab.top;
+  if (size > static_cast<size_t>(tlab.end - start)) return nullptr;
+  tlab.top = start + size;
+  return start;
+}
+
+inline size_t array_size(const Class& array_class, size_t length) {
+  return align_up(array_class.instance_size + (length << array_class.element_shift), kObjectAlignment);
+}
+
+// Relaxed: the store that publishes the object releases these.
+inline Ref make_instance(std::byte* memory, const Class& klass) {
+  Ref object = reinterpret_cast<Ref>(memory);
+  object->class_word.store_relaxed(static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&klass)));
+  return object;
+}
+inline Ref make_array(std::byte* memory, const Class& array_class, int32_t length) {
+  Ref array = make_instance(memory, array_class);
+  address_in<Shared<int32_t>>(array, kArrayLengthOffset)->store_relaxed(length);
+  return array;
+}
+
+// `klass` is passed because the header may hold a forwarding address.
+inline size_t object_size(Ref object, const Class& klass) {
+  if (klass.is_array()) return array_size(klass, static_cast<size_t>(array_length(object)));
+  if (klass.shape == Shape::kMirror)
+    return address_in<Shared<uint32_t>>(object, special_offsets.mirror_size)->load_relaxed();
+  return klass.instance_size;
+}
+
+}  // namespace weft

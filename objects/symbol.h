@@ -1,0 +1,40 @@
+// Interned modified UTF-8: equal text is the same Symbol. A symbol lives as long as any of its owners: the VM,
+// a loader, or a TemporarySymbol. Nothing here reaches a safepoint.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "memory_model/shared.h"
+
+namespace weft {
+
+class LoaderData;
+
+struct Symbol {
+  Shared<Symbol*> next;
+  Shared<uint32_t> owners;
+  uint32_t hash;
+  uint32_t length;
+
+  const char* c_str() const { return reinterpret_cast<const char*>(this + 1); }
+  std::string_view view() const { return {c_str(), length}; }
+};
+
+// For names in the VM's own source: the symbol is never freed.
+const Symbol* intern(std::string_view text);
+const Symbol* intern(LoaderData& owner, std::string_view text);
+
+// For names that a program asks about.
+class TemporarySymbol {
+ public:
+  explicit TemporarySymbol(std::string_view text);
+  ~TemporarySymbol();
+  TemporarySymbol(const TemporarySymbol&) = delete;
+  const Symbol* get() const { return symbol_; }
+
+ private:
+  Symbol* symbol_;
+};
+
+}  // namespace weft

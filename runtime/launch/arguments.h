@@ -1,0 +1,43 @@
+// The VM's options, from the environment and JNI_CreateJavaVM. Those that are -XX flags go to base/flags.h.
+#pragma once
+
+#include <jni.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+struct AssertionRule {
+  std::string name;  // Internal form, without "...".
+  bool is_package;
+  bool enabled;
+};
+
+struct Arguments {
+  std::string java_home;
+  // System properties in order, the VM's own first; a key occurs once.
+  std::vector<std::pair<std::string, std::string>> properties;
+  std::vector<std::string> vm_options;                              // As RuntimeMXBean.getInputArguments() lists them.
+  std::vector<std::string> boot_class_path;                         // -Xbootclasspath/a
+  std::vector<std::pair<std::string, std::string>> module_patches;  // --patch-module: the module and its path.
+  std::vector<AssertionRule> assertion_rules;
+  bool user_assertions = false;
+  bool system_assertions = false;
+  bool enable_preview = false;
+  bool finalization = true;
+  bool log_class_loading = false;
+  void (*exit_hook)(jint) = nullptr;
+};
+
+const Arguments& arguments();
+
+// Prints what is wrong and returns JNI_EINVAL or JNI_ERR, or returns JNI_OK.
+jint parse_arguments(const JavaVMInitArgs& init_args);
+
+// Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.
+[[noreturn]] void fail_initialization(std::string_view reason);
+
+}  // namespace weft

@@ -1,0 +1,25 @@
+// java.lang.String from C++. Text is modified UTF-8. Functions that take the thread are safepoints.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gc/heap.h"
+#include "threads/result.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+Result<Ref> new_string(Thread& self, std::string_view text);
+Result<Ref> new_string(Thread& self, std::u16string_view text);
+Result<Ref> intern_string(Thread& self, std::string_view text);
+Result<Ref> intern_string(Thread& self, Ref string);
+
+int32_t string_length(Ref string);
+std::string to_utf8(Ref string);
+std::u16string to_utf16(Ref string);
+
+// The intern table holds its strings weakly.
+RootSource& interned_string_roots();
+
+}  // namespace weft

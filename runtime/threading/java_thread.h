@@ -1,0 +1,29 @@
+// The life of a Java thread, on top of threads/ and sync/.
+#pragma once
+
+#include <string_view>
+
+#include "threads/result.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// Attaches the calling native thread, Running, with a Java stack, a signal stack and the JNI table but no
+// java.lang.Thread. That is all that a thread of the VM's own needs. Null if there is no memory for it.
+Thread* attach_native_thread();
+// Gives an attached thread its java.lang.Thread. A null group is the main one; an empty name is generated.
+Result<> create_thread_object(Thread& self, Ref group, std::string_view name, bool daemon);
+// Makes the system and main thread groups and the main thread's object, early in boot.
+Result<> create_main_thread_object(Thread& self);
+// Hands a pending exception to the uncaught-exception handler, ends the java.lang.Thread if there is one, releases
+// any locks, and frees `self`.
+void detach_native_thread(Thread& self);
+
+// Starts a native thread of the VM's own that attaches and runs `body`. With `visible` it also has a daemon
+// java.lang.Thread in the system group. No safepoint. False if the kernel refuses.
+bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self));
+
+// Returns when `self` is the only thread that is not a daemon.
+void wait_for_other_threads(Thread& self);
+
+}  // namespace weft

@@ -1,0 +1,26 @@
+// Java's monitors and identity hashes. Objects are never null here.
+#pragma once
+
+#include <cstdint>
+
+#include "gc/heap.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// The uncontended cases, which reach no safepoint. They return false, having changed nothing, in all others.
+bool try_monitor_enter(Thread& self, Ref object);
+bool try_monitor_exit(Thread& self, Ref object);
+
+// A safepoint.
+void monitor_enter(Thread& self, Ref object);
+// No safepoint. False if `self` is not the owner.
+[[nodiscard]] bool monitor_exit(Thread& self, Ref object);
+bool holds_lock(Thread& self, Ref object);
+// No safepoint.
+int32_t identity_hash(Thread& self, Ref object);
+
+// Inflated monitors hold their objects weakly.
+RootSource& monitor_roots();
+
+}  // namespace weft

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/function_ref.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// Each of these is a safepoint for `self`. A closure runs on any thread, while its target's stack and roots stand
+// still. It may read the heap, but must not allocate there, poll, block or start another handshake.
+
+// Runs `closure` once for every attached thread, `self` included, without stopping them all at once.
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure);
+// `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
+bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure);
+// Runs `operation` on this thread while every other one is stopped. One runs at a time.
+void at_safepoint(Thread& self, FunctionRef<void()> operation);
+// Inside at_safepoint only.
+void for_each_thread(FunctionRef<void(Thread&)> visit);
+
+}  // namespace weft
