@@ -1,0 +1,28 @@
+// Stack traces: captured cheaply, and turned into StackTraceElements only when someone looks.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "objects/class.h"
+#include "threads/result.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+struct Activation {
+  Method* method;
+  uint32_t bci;
+};
+
+// The frames of `thread` that are not hidden, newest first, up to MaxJavaStackTraceDepth. `thread` is the current one
+// or is stopped. No safepoint. Once `thread` runs again, nothing keeps the methods loaded: root their holders' mirrors.
+std::vector<Activation> capture_activations(Thread& thread);
+
+// These are safepoints.
+Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activations);
+Result<> fill_stack_trace_element(Thread& self, Ref element, Method& method, int bci);
+// Records the current stack in `throwable`, without the frames that are constructing it.
+Result<> fill_in_backtrace(Thread& self, Ref throwable);
+
+}  // namespace weft
