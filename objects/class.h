@@ -68,7 +68,7 @@ struct Class : AccessFlags {
   Ref* mirror_root;
   Shared<Class*> array_class;
 
-  const Symbol* name;  // Internal form: java/lang/String, [I, int.
+  const Symbol* name;  // Internal form: java/lang/String, [I, int. A hidden class's ends in +0x and its address.
   Class* super;        // Object for an interface or an array.
   std::span<Class*> interfaces;
   std::span<Field> fields;    // In class-file order, then the injected ones.
@@ -85,6 +85,10 @@ struct Class : AccessFlags {
   // For an interface: null, its one direct or indirect implementing class, or itself once there are several.
   Shared<Class*> implementor;
   Shared<bool> has_subclass;
+  uint32_t fields_end;   // Where a subclass's instance fields may start.
+  uint32_t mirror_size;  // With the static fields.
+  // Hash tables of positions plus one in `methods` and `fields`. Empty where a linear search is as quick.
+  std::span<uint16_t> method_lookup, field_lookup;
   Class* next_in_loader;
 
   Method** vtable() const { return reinterpret_cast<Method**>(const_cast<Class*>(this) + 1); }
@@ -117,6 +121,11 @@ struct Class : AccessFlags {
   // Declared here, or null.
   Method* find_method(const Symbol* method_name, const Symbol* descriptor) const;
   Field* find_field(const Symbol* field_name, const Symbol* descriptor) const;
+  // Fills the two lookup tables, which are zeroed and have lookup_length() slots.
+  void index_members();
+  static size_t lookup_length(size_t members);
+  // Without its array dimensions.
+  const Class& element_class() const { return component ? component->element_class() : *this; }
   // As Class.getName() gives it.
   std::string external_name() const;
 };

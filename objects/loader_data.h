@@ -14,6 +14,7 @@
 
 namespace weft {
 
+struct Symbol;
 struct LoaderTables;  // Dictionary, packages and modules; see runtime/loading.
 
 class LoaderData {
@@ -27,16 +28,28 @@ class LoaderData {
 
   // Zeroed metadata below 2 GiB. Thread-safe, no safepoint. Null when metaspace is exhausted.
   void* allocate(size_t size, size_t alignment = 8);
+  // Takes back a block that nothing refers to, for later allocations of this loader.
+  void deallocate(void* block, size_t size);
   // A root that lasts as long as this does. It is written only here and by the collector. Thread-safe, no safepoint.
   Ref* add_root(Ref object);
   // At a safepoint.
   void visit_roots(FunctionRef<void(Ref*)> visit);
   // Runs `release(argument)` when this is freed, for side tables in the native heap. Thread-safe.
   void on_free(void (*release)(void*), void* argument);
+  // Takes over one count of Symbol::owners. Thread-safe.
+  void adopt_symbol(const Symbol* symbol);
+  // The metaspace held by all that can be unloaded.
+  static size_t unloadable_bytes();
+
+  // Counts as permanent until unpin(), for as long as no object can keep it live. Called by a Running thread.
+  void pin() { pinned_ = true; }
+  void unpin() { pinned_ = false; }
 
   Ref loader() const { return *loader_; }
-  bool is_permanent() const { return permanent_; }
-  bool is_live() const { return permanent_ || marked.load(std::memory_order_relaxed); }
+  bool is_permanent() const { return permanent_ || pinned_; }
+  // Permanent for good, and not just pinned.
+  bool is_immortal() const { return permanent_; }
+  bool is_live() const { return is_permanent() || marked.load(std::memory_order_relaxed); }
 
   // The collector's. A full collection clears `marked` first; add_root sets `may_hold_young`.
   std::atomic<bool> marked = true;
@@ -48,9 +61,14 @@ class LoaderData {
 
  private:
   struct Storage;
+  LoaderData() = default;
+  ~LoaderData();
+
   Storage* storage_ = nullptr;
+  LoaderData* next_ = nullptr;
   Ref* loader_ = nullptr;
   bool permanent_ = false;
+  bool pinned_ = false;
 };
 
 }  // namespace weft

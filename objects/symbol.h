@@ -5,15 +5,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include "memory_model/shared.h"
-
 namespace weft {
 
 class LoaderData;
 
 struct Symbol {
-  Shared<Symbol*> next;
-  Shared<uint32_t> owners;
+  // Both belong to the table, under the lock of the symbol's shard.
+  Symbol* next;
+  uint32_t owners;
   uint32_t hash;
   uint32_t length;
 
@@ -24,6 +23,10 @@ struct Symbol {
 // For names in the VM's own source: the symbol is never freed.
 const Symbol* intern(std::string_view text);
 const Symbol* intern(LoaderData& owner, std::string_view text);
+// Gives up one count of Symbol::owners.
+void release_symbol(const Symbol* symbol);
+// What Symbol::hash is for this text.
+uint32_t hash_text(std::string_view text);
 
 // For names that a program asks about.
 class TemporarySymbol {
