@@ -1,0 +1,57 @@
+# One static library, weft_<layer>, for each folder, and one GoogleTest program, <layer>_tests, for each in tests/.
+
+# A layer may include only those before it.
+set(WEFT_LAYERS base memory_model objects threads gc sync jit runtime)
+
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  enable_testing()
+endif()
+
+# ThreadSanitizer cannot see oneTBB's own synchronisation; base/workers.cpp tells it of each fork and join instead.
+set(tbb_wrapper "${PROJECT_SOURCE_DIR}/base/workers_tbb.cpp")
+set_source_files_properties("${tbb_wrapper}" PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+set_source_files_properties(runtime/launch/system_properties.cpp PROPERTIES
+                            COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
+
+function(weft_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEFT_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${source}")
+    cmake_path(GET relative PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+    if(WEFT_DEBUG_SOURCES AND relative MATCHES "${WEFT_DEBUG_SOURCES}")
+      set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS -O0 -g)
+    endif()
+  endforeach()
+endfunction()
+
+set(lower fmt::fmt TBB::tbb ZLIB::ZLIB)
+set(WEFT_LIBRARIES "")
+foreach(layer ${WEFT_LAYERS})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp ${layer}/*.S)
+  list(FILTER sources EXCLUDE REGEX "/runtime/launcher/")
+  if(sources)
+    add_library(weft_${layer} STATIC)
+    weft_add_sources(weft_${layer} ${sources})
+    target_link_libraries(weft_${layer} PUBLIC ${lower})
+    set(lower weft_${layer})
+    list(PREPEND WEFT_LIBRARIES weft_${layer})
+  endif()
+
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS tests/${layer}/*.cpp)
+  if(tests AND BUILD_TESTING)
+    add_executable(${layer}_tests)
+    weft_add_sources(${layer}_tests ${tests})
+    target_link_libraries(${layer}_tests PRIVATE ${lower} GTest::gtest_main)
+    # The code under test is optimised in its own library; optimising the assertions only costs build time.
+    target_compile_options(${layer}_tests PRIVATE -O0)
+    add_test(NAME unit/${layer} COMMAND ${layer}_tests)
+    set_tests_properties(unit/${layer} PROPERTIES LABELS unit TIMEOUT 600)
+  endif()
+endforeach()
