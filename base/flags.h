@@ -31,6 +31,7 @@
   FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off") \
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                         \
   FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                     \
+  FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                         \
   FLAG(bool, PrintCompilation, false, "Log each compilation and deoptimisation")
 
 namespace weft {

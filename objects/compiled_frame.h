@@ -1,10 +1,24 @@
 // How the rest of the VM reads a compiled frame.
 #pragma once
 
+#include <vector>
+
 #include "base/function_ref.h"
 #include "objects/frame.h"
 
 namespace weft {
+
+struct CallSite;
+
+// The contents of one interpreted frame that a compiled frame stands for.
+struct Scope {
+  Method* method;
+  uint32_t bci;
+  uint32_t local_count;
+  bool is_in_call;
+  Ref locked;
+  std::vector<Slot> values;  // The locals, then the operands from the bottom. Dead ones are 0.
+};
 
 class CompiledFrame {
  public:
@@ -23,10 +37,23 @@ class CompiledFrame {
   // just above `return_slot` and the exception still pending in the thread.
   const void* landing_pad() const;
 
+  // Makes the call in progress return, or throw, into deoptimisation. The thread is stopped or is the current one.
+  // Does nothing the second time.
+  void patch_for_deoptimization();
+  bool is_patched() const;
+
+  // These three are for deoptimisation, which is entered with all registers saved.
+  // Outermost first. The references in them are not roots.
+  std::vector<Scope> read_scopes() const;
+  // What the call in progress has returned.
+  Slot call_result() const;
+  // That of the guard that failed, or kNoReason.
+  uint16_t reason() const;
+
  private:
   Slot* return_slot_;
   CompiledCode* code_;
-  const void* site_;
+  const CallSite* site_;
 };
 
 }  // namespace weft
