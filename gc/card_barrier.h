@@ -24,4 +24,12 @@ inline void dirty_card(const void* slot) {
   if (load<AccessMode::kPlain>(card) != kDirtyCard) store<AccessMode::kPlain>(card, kDirtyCard);
 }
 
+// For every slot in [start, start + bytes); `bytes` is not zero.
+inline void dirty_cards(const void* start, size_t bytes) {
+  uint8_t* last = card_of(static_cast<const std::byte*>(start) + bytes - 1);
+  for (uint8_t* card = card_of(start); card <= last; ++card) {
+    if (load<AccessMode::kPlain>(card) != kDirtyCard) store<AccessMode::kPlain>(card, kDirtyCard);
+  }
+}
+
 }  // namespace weft

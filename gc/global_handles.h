@@ -12,6 +12,7 @@ Ref* new_weak_handle(Ref object);
 void delete_weak_handle(Ref* handle);
 inline Ref load_weak_handle(const Ref* handle) { return *handle; }
 
+// Every heap adds this to its roots by itself.
 RootSource& global_handle_roots();
 
 }  // namespace weft

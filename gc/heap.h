@@ -13,13 +13,14 @@
 namespace weft {
 
 // Roots of a higher layer. Threads and LoaderData are known to the collector already. All of these run in a pause,
-// on any thread, and a slot may hold null.
+// on any thread, and a slot may hold null. A slot is visited once, and its object is not looked at while visiting.
 class RootSource {
  public:
   virtual ~RootSource() = default;
   virtual void visit_strong(FunctionRef<void(Ref*)> /*visit*/) {}
   // `update` follows the object if it has moved, or else clears the slot and returns false if it has died. That is
-  // decided after finalizable objects have been kept, as for a phantom reference.
+  // decided after finalizable objects have been kept, as for a phantom reference. A null slot gives true. An
+  // object may be looked at only after `update` has returned true. With `young_only`, no class is unloaded.
   virtual void sweep_weak(FunctionRef<bool(Ref*)> /*update*/, bool /*young_only*/) {}
   // After sweep_weak, if any LoaderData is not live, and before those are freed: forget their metadata.
   virtual void unload_classes() {}
@@ -40,7 +41,7 @@ class Heap {
   virtual void retire_tlab(Thread& self) = 0;
   // A full collection, which also unloads classes. A safepoint.
   virtual void collect(Thread& self, CollectionCause cause) = 0;
-  // Thread-safe. The source lasts as long as the heap.
+  // Thread-safe. The source lasts as long as the heap. Adding one twice does nothing.
   virtual void add_root_source(RootSource& source) = 0;
   // A pinned object stays where it is. Pins nest.
   virtual void pin(Ref object) = 0;
@@ -54,6 +55,8 @@ class Heap {
   virtual size_t max_bytes() const = 0;
   virtual size_t committed_bytes() const = 0;
   virtual size_t used_bytes() const = 0;
+  // On the monotonic clock; the heap's creation if there has been none.
+  virtual int64_t last_full_collection_nanos() const = 0;
 };
 
 // The booted VM's heap.
