@@ -7,6 +7,16 @@
 // FLAG(type, name, default, description). A size or count of 0 is chosen at start-up from the machine.
 #define WEFT_FLAGS(FLAG)                                                                                       \
   FLAG(int64_t, ActiveProcessorCount, -1, "Processors to assume, in place of the machine's or the cgroup's")   \
+  FLAG(bool, UseContainerSupport, true, "Respect the cgroup's limits on memory and processors")                \
+  FLAG(size_t, MaxRAM, 0, "Memory to assume, in place of the machine's or the cgroup's")                       \
+  FLAG(double, MaxRAMPercentage, 0, "Largest heap as a share of memory, unless -Xmx is given")                 \
+  FLAG(double, InitialRAMPercentage, 0, "Heap to start with as a share of memory, unless -Xms is given")       \
+  FLAG(int64_t, TieredStopAtLevel, 4, "0 interprets; 1 to 4 use the quick pipeline")                           \
+  FLAG(bool, IgnoreUnrecognizedVMOptions, false, "Skip unknown options in silence")                            \
+  FLAG(bool, UnlockExperimentalVMOptions, false, "Allow the experimental options that follow")                 \
+  FLAG(bool, PrintWarnings, true, "Print the VM's warnings")                                                   \
+  FLAG(bool, PrintFlagsFinal, false, "List every flag and its value at start-up")                              \
+  FLAG(bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults at start-up")       \
   FLAG(size_t, MaxHeapSize, 0, "Largest heap, as -Xmx")                                                        \
   FLAG(size_t, InitialHeapSize, 0, "Heap to start with, as -Xms")                                              \
   FLAG(size_t, NewSize, 0, "Smallest young generation; -Xmn sets both bounds")                                 \

@@ -7,5 +7,7 @@ namespace weft {
 
 int available_processors();
 size_t available_memory();
+// Whether a cgroup limits either.
+bool is_containerized();
 
 }  // namespace weft
