@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/check.h"
 #include "objects/frame.h"
 #include "objects/object.h"
 
@@ -24,12 +25,29 @@ struct Tlab {
   uint64_t retired_bytes = 0;
 };
 
-// The objects that the thread has locked, oldest first, once for each time. They are roots.
+// The objects that the thread has locked, oldest first, once for each time. They are roots. Every entry of an object
+// but its oldest has kRecursive set. base[-1] is null, so top[-1] can always be read. See sync/lock_word.h.
 struct LockStack {
+  static constexpr uintptr_t kRecursive = 1;
+  static Ref object_of(Ref entry) { return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(entry) & ~kRecursive); }
+  static bool is_recursive(Ref entry) { return reinterpret_cast<uintptr_t>(entry) & kRecursive; }
+  static Ref entry_for(Ref object, bool recursive) {
+    return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(object) | (recursive ? kRecursive : 0));
+  }
+
+  LockStack();
+  ~LockStack();
+  LockStack(const LockStack&) = delete;
+  // Moves the entries.
+  void grow();
+
   Ref* top = nullptr;
   Ref* end = nullptr;
   Ref* base = nullptr;
 };
+
+// Who may use a thread's stack and roots; see threads/thread_control.h.
+enum class ThreadState : uint32_t { kRunning, kSafe, kClaimed };
 
 // Machine code reaches the public members at fixed offsets from r15. Unless they say otherwise they belong to the
 // thread itself, or to whoever has stopped it.
@@ -42,6 +60,7 @@ class Thread {
   const void* jni_functions = nullptr;
   // Not zero when the thread must call poll_slow(). Anyone may set it.
   std::atomic<uint32_t> poll_word = 0;
+  std::atomic<ThreadState> state = ThreadState::kSafe;
   Tlab tlab;
   LockStack locks;
   Ref pending_exception = nullptr;
@@ -64,6 +83,8 @@ class Thread {
   LocalHandles* local_handles = nullptr;
   ThreadControl* control = nullptr;
   ThreadSync* sync = nullptr;
+  void* jni_state = nullptr;  // For runtime/jni, which frees it through a ThreadObserver.
+  int native_id = 0;          // The kernel's id of the thread.
   Slot arguments[kMaxArgumentSlots];
 
   // A safepoint: every Ref that is not rooted is stale afterwards.
@@ -74,10 +95,33 @@ class Thread {
   bool poll_requested() const { return poll_word.load(std::memory_order_relaxed) != 0; }
   void poll_slow();
   // See SafeRegion. Leaving is a safepoint.
-  void enter_safe_region();
-  void leave_safe_region();
+  void enter_safe_region() {
+    WEFT_ASSERT(is_running());
+    // Pairs with the acquire in try_claim(): publishes the stack, the roots and all heap writes.
+    state.store(ThreadState::kSafe, std::memory_order_release);
+    if (poll_requested()) [[unlikely]]
+      announce_safe();
+  }
+  void leave_safe_region() {
+    if (!try_resume()) [[unlikely]]
+      wait_to_resume();
+    else
+      poll();
+  }
+  // For the thread itself. Relaxed: nobody else moves it to or from Running.
+  bool is_running() const { return state.load(std::memory_order_relaxed) == ThreadState::kRunning; }
 
  private:
+  friend struct ThreadControl;
+
+  bool try_resume() {
+    ThreadState expected = ThreadState::kSafe;
+    // Pairs with the release in end_claim(): sees what a claimant did to the roots and the heap.
+    return state.compare_exchange_strong(expected, ThreadState::kRunning, std::memory_order_acquire);
+  }
+  void announce_safe();
+  void wait_to_resume();
+
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* current_ = nullptr;
 };
 
