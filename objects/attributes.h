@@ -7,6 +7,19 @@
 
 namespace weft {
 
+// An attribute means nothing, and is not checked, in a class file older than this (JVMS 4.7).
+constexpr uint16_t first_version_with(std::string_view attribute) {
+  if (attribute == "PermittedSubclasses") return 61;
+  if (attribute == "Record") return 60;
+  if (attribute == "NestHost" || attribute == "NestMembers") return 55;
+  if (attribute == "BootstrapMethods") return 51;
+  if (attribute == "StackMapTable") return 50;
+  if (attribute.starts_with("Runtime") || attribute == "Signature" || attribute == "EnclosingMethod" ||
+      attribute == "AnnotationDefault" || attribute == "LocalVariableTypeTable")
+    return 49;
+  return 45;
+}
+
 // A checked attribute table in the class file. Attributes that the VM rarely needs are looked up here when asked for.
 struct Attributes {
   const uint8_t* table;  // At attributes_count; null for what the VM made itself.
@@ -28,6 +41,7 @@ struct Attributes {
     for_each(pool, [&](std::string_view name, Bytes body) {
       if (name == wanted) found = body;
     });
+    if (found && read_u16(pool.class_file + 6) < first_version_with(wanted)) return std::nullopt;
     return found;
   }
 };
