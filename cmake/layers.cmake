@@ -55,3 +55,12 @@ foreach(layer ${WEFT_LAYERS})
     set_tests_properties(unit/${layer} PROPERTIES LABELS unit TIMEOUT 600)
   endif()
 endforeach()
+
+# GCC's libbacktrace names the native frames of a crash report. Its header lies among GCC's own, which must come last.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE backtrace
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET backtrace PARENT_PATH gcc_folder)
+find_file(WEFT_BACKTRACE_HEADER backtrace.h HINTS "${gcc_folder}/include" REQUIRED)
+cmake_path(GET WEFT_BACKTRACE_HEADER PARENT_PATH backtrace_include)
+set_property(SOURCE runtime/launch/crash_report.cpp APPEND PROPERTY COMPILE_OPTIONS "-idirafter${backtrace_include}")
+target_link_libraries(weft_runtime PUBLIC backtrace)

@@ -37,6 +37,9 @@ const Arguments& arguments();
 // Prints what is wrong and returns JNI_EINVAL or JNI_ERR, or returns JNI_OK.
 jint parse_arguments(const JavaVMInitArgs& init_args);
 
+// Answers -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags, once the heap has chosen its sizes.
+void print_requested_flags();
+
 // Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.
 [[noreturn]] void fail_initialization(std::string_view reason);
 

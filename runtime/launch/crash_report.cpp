@@ -1,0 +1,168 @@
+// The process is in an unknown state, so each part of the report runs under a guard: if it faults too, the rest is
+// still printed. An alarm ends a report that hangs on a lock which the faulting thread held.
+#include "runtime/launch/crash_report.h"
+
+#include <backtrace.h>
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csetjmp>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/flag_table.h"
+#include "base/log.h"
+#include "objects/class.h"
+#include "runtime/launch/arguments.h"
+#include "runtime/launch/system_properties.h"
+#include "threads/stack_walk.h"
+
+namespace weft {
+namespace {
+
+constexpr int kCrashFrameLimit = 64;
+constexpr unsigned kCrashReportSeconds = 30;
+
+// Relaxed: it only elects the thread that reports.
+std::atomic<pid_t> crash_reporter = 0;
+sigjmp_buf crash_guard;
+
+// Formats on the stack, as the native heap may be what is broken.
+template <typename... Values>
+void crash_line(fmt::format_string<Values...> format, Values&&... values) {
+  char line[512];
+  const size_t length =
+      std::min(fmt::format_to_n(line, sizeof line - 1, format, std::forward<Values>(values)...).size, sizeof line - 1);
+  line[length] = '\n';
+  write_fully(STDERR_FILENO, {line, length + 1});
+}
+
+void crash_section(std::string_view title, FunctionRef<void()> print) {
+  crash_line("\n{}:", title);
+  if (sigsetjmp(crash_guard, 1) == 0) {
+    print();
+  } else {
+    crash_line("  (no more could be read)");
+  }
+}
+
+class NativeFramePrinter {
+ public:
+  explicit NativeFramePrinter(uintptr_t faulting_pc) : faulting_pc_(faulting_pc) {}
+
+  void print() {
+    state_ = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+    if (state_) backtrace_simple(state_, 0, on_frame, ignore_error, this);
+  }
+
+ private:
+  static void ignore_error(void*, const char*, int) {}
+
+  static int on_frame(void* data, uintptr_t pc) {
+    auto& self = *static_cast<NativeFramePrinter*>(data);
+    // The frames before that are the handler's own.
+    if (self.count_ == 0 && pc != self.faulting_pc_) return 0;
+    if (pc == UINTPTR_MAX) return 1;
+    self.symbol_ = nullptr;
+    backtrace_syminfo(self.state_, pc, on_symbol, ignore_error, data);
+    backtrace_pcinfo(self.state_, pc, on_position, ignore_error, data);
+    return ++self.count_ >= kCrashFrameLimit;
+  }
+
+  static void on_symbol(void* data, uintptr_t, const char* symbol, uintptr_t, uintptr_t) {
+    static_cast<NativeFramePrinter*>(data)->symbol_ = symbol;
+  }
+
+  // Called for each function inlined at `pc`, innermost first.
+  static int on_position(void* data, uintptr_t pc, const char* file, int line, const char* function) {
+    if (!function) function = static_cast<NativeFramePrinter*>(data)->symbol_;
+    char* demangled = function ? abi::__cxa_demangle(function, nullptr, nullptr, nullptr) : nullptr;
+    const std::string_view name = demangled ? demangled : function ? function : "?";
+    Dl_info library{};
+    if (file) {
+      crash_line("  {:#014x} {:.200} at {}:{}", pc, name, basename(file), line);
+    } else if (dladdr(reinterpret_cast<void*>(pc), &library)) {
+      crash_line("  {:#014x} {:.200} in {}+{:#x}", pc, name, basename(library.dli_fname),
+                 pc - reinterpret_cast<uintptr_t>(library.dli_fbase));
+    } else {
+      crash_line("  {:#014x} in generated code", pc);
+    }
+    std::free(demangled);
+    return 0;
+  }
+
+  uintptr_t faulting_pc_;
+  backtrace_state* state_ = nullptr;
+  const char* symbol_ = nullptr;
+  int count_ = 0;
+};
+
+void print_crash_java_frames() {
+  Thread* thread = Thread::current();
+  if (!thread) return crash_line("  (not a Java thread)");
+  int count = 0;
+  walk_activations(*thread, [&](Method& method, uint32_t bci) {
+    crash_line("  {}.{}{} bci {} line {}", method.holder->name->view(), method.name->view(), method.descriptor->view(),
+               bci, method.line_at(bci));
+    return ++count < kCrashFrameLimit;
+  });
+}
+
+void print_crash_registers(const mcontext_t& machine) {
+  constexpr std::string_view kNames[] = {"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
+                                         "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp"};
+  const auto value = [&](size_t i) { return static_cast<uint64_t>(machine.gregs[REG_R8 + i]); };
+  for (size_t i = 0; i < std::size(kNames); i += 4) {
+    crash_line("  {:3} {:016x}  {:3} {:016x}  {:3} {:016x}  {:3} {:016x}", kNames[i], value(i), kNames[i + 1],
+               value(i + 1), kNames[i + 2], value(i + 2), kNames[i + 3], value(i + 3));
+  }
+}
+
+void print_crash_flags() {
+  crash_line("  {}", describe_vm());
+  for (const std::string& option : arguments().vm_options) crash_line("  option {}", option);
+  crash_line("  in effect: {}", describe_changed_flags(flags));
+}
+
+void report_crash(int number, siginfo_t* info, void* context) {
+  pid_t reporter = 0;
+  if (!crash_reporter.compare_exchange_strong(reporter, gettid(), std::memory_order_relaxed)) {
+    if (reporter == gettid()) siglongjmp(crash_guard, 1);
+    while (true) pause();
+  }
+  signal(SIGALRM, SIG_DFL);
+  alarm(kCrashReportSeconds);
+
+  const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
+  const auto pc = static_cast<uintptr_t>(machine.gregs[REG_RIP]);
+  char thread_name[16] = "";
+  prctl(PR_GET_NAME, thread_name);
+  crash_line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
+  crash_line("#  SIG{} ({:#x}) at pc={:#x}, pid={}, tid={}", sigabbrev_np(number), number, pc, getpid(), gettid());
+  if (info->si_code > 0) crash_line("#  Faulting address: {}", info->si_addr);
+  crash_line("#\n\nCurrent thread: \"{}\"", thread_name);
+  crash_section("Native frames", [&] { NativeFramePrinter(pc).print(); });
+  crash_section("Java frames, as of the thread's last call into the VM or native code", print_crash_java_frames);
+  crash_section("Registers", [&] { print_crash_registers(machine); });
+  crash_section("Flags", print_crash_flags);
+  signal(SIGABRT, SIG_DFL);
+  std::abort();
+}
+
+}  // namespace
+
+void install_crash_handlers() {
+  struct sigaction action{};
+  action.sa_sigaction = report_crash;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) sigaction(number, &action, nullptr);
+}
+
+}  // namespace weft

@@ -1,0 +1,105 @@
+#include "runtime/launch/foreign_flags.h"
+
+namespace weft {
+
+std::span<const ForeignFlag> foreign_flags() {
+using enum ForeignFlag::Value;
+using enum ForeignFlag::Fate;
+constexpr bool kExperimental = true;
+static constexpr ForeignFlag kFlags[] = {
+{"UseG1GC", kBoolean, kCollector},
+{"UseZGC", kBoolean, kCollector},
+{"UseSerialGC", kBoolean, kCollector},
+{"UseParallelGC", kBoolean, kCollector},
+{"UseShenandoahGC", kBoolean, kCollector},
+{"UseEpsilonGC", kBoolean, kCollector, kExperimental},
+
+{"AlwaysPreTouch", kBoolean, kHint},
+{"AutoCreateSharedArchive", kBoolean, kHint},
+{"ClassUnloading", kBoolean, kHint},
+{"DisableAttachMechanism", kBoolean, kHint},
+{"DoEscapeAnalysis", kBoolean, kHint},
+{"EnableDynamicAgentLoading", kBoolean, kHint},
+{"ExplicitGCInvokesConcurrent", kBoolean, kHint},
+{"OmitStackTraceInFastThrow", kBoolean, kHint},
+{"OptimizeStringConcat", kBoolean, kHint},
+{"ParallelRefProcEnabled", kBoolean, kHint},
+{"PerfDisableSharedMem", kBoolean, kHint},
+{"RestrictContended", kBoolean, kHint},
+{"SegmentedCodeCache", kBoolean, kHint},
+{"TieredCompilation", kBoolean, kHint},
+{"TrustFinalNonStaticFields", kBoolean, kHint, kExperimental},
+{"UnlockDiagnosticVMOptions", kBoolean, kHint},
+{"UseCompactObjectHeaders", kBoolean, kHint},
+{"UseCompressedClassPointers", kBoolean, kHint},
+{"UseCompressedOops", kBoolean, kHint},
+{"UseGCOverheadLimit", kBoolean, kHint},
+{"UseLargePages", kBoolean, kHint},
+{"UseNUMA", kBoolean, kHint},
+{"UsePerfData", kBoolean, kHint},
+{"UseStringDeduplication", kBoolean, kHint},
+{"UseTransparentHugePages", kBoolean, kHint},
+
+{"AutoBoxCacheMax", kNumber, kHint},
+{"CICompilerCount", kNumber, kHint},
+{"CompressedClassSpaceSize", kNumber, kHint},
+{"ConcGCThreads", kNumber, kHint},
+{"G1HeapRegionSize", kNumber, kHint},
+{"G1MaxNewSizePercent", kNumber, kHint, kExperimental},
+{"G1NewSizePercent", kNumber, kHint, kExperimental},
+{"G1ReservePercent", kNumber, kHint},
+{"GCTimeRatio", kNumber, kHint},
+{"InitialCodeCacheSize", kNumber, kHint},
+{"InitiatingHeapOccupancyPercent", kNumber, kHint},
+{"MaxGCPauseMillis", kNumber, kHint},
+{"MaxHeapFreeRatio", kNumber, kHint},
+{"MaxInlineLevel", kNumber, kHint},
+{"MaxInlineSize", kNumber, kHint},
+{"MetaspaceSize", kNumber, kHint},
+{"MinHeapFreeRatio", kNumber, kHint},
+{"MinHeapSize", kNumber, kHint},
+{"MinRAMPercentage", kNumber, kHint},
+{"NewRatio", kNumber, kHint},
+{"SoftMaxHeapSize", kNumber, kHint},
+{"SoftRefLRUPolicyMSPerMB", kNumber, kHint},
+{"StringTableSize", kNumber, kHint},
+{"SurvivorRatio", kNumber, kHint},
+
+{"AOTCache", kText, kHint},
+{"ErrorFile", kText, kHint},
+{"HeapDumpPath", kText, kHint},
+{"SharedArchiveFile", kText, kHint},
+
+{"CrashOnOutOfMemoryError", kBoolean, kIgnored},
+{"HeapDumpOnOutOfMemoryError", kBoolean, kIgnored},
+{"PrintGCDetails", kBoolean, kIgnored},
+{"PrintVMOptions", kBoolean, kIgnored},
+
+{"CompileCommand", kText, kIgnored},
+{"NativeMemoryTracking", kText, kIgnored},
+{"OnError", kText, kIgnored},
+{"OnOutOfMemoryError", kText, kIgnored},
+
+{"DetectRaces", kBoolean, kRefused},
+{"EnableJVMCI", kBoolean, kRefused, kExperimental},
+{"UseBiasedLocking", kBoolean, kRefused},
+{"UseJVMCICompiler", kBoolean, kRefused, kExperimental},
+
+{"AOTCacheOutput", kText, kRefused},
+{"ArchiveClassesAtExit", kText, kRefused},
+{"ReplaySeed", kText, kRefused},
+{"StartFlightRecording", kText, kRefused},
+
+{"ZGenerational", kBoolean, kRemoved},
+};
+return kFlags;
+}
+
+const ForeignFlag* find_foreign_flag(std::string_view name) {
+  for (const ForeignFlag& flag : foreign_flags()) {
+    if (flag.name == name) return &flag;
+  }
+  return nullptr;
+}
+
+}  // namespace weft
