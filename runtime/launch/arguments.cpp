@@ -62,8 +62,8 @@ OptionParser::Outcome gather_options(const JavaVMInitArgs& init_args, std::vecto
 OptionParser::Outcome open_log_output(std::string name) {
   if (name == "stdout") return {};
   if (const size_t at = name.find("%p"); at != std::string::npos) name.replace(at, 2, std::to_string(getpid()));
-  const int file = name == "stderr" ? STDERR_FILENO
-                                    : open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+  const int file =
+      name == "stderr" ? STDERR_FILENO : open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
   if (file < 0) return OptionError{fmt::format("Error opening log file '{}': {}", name, std::strerror(errno))};
   set_log_file(file);
   return {};

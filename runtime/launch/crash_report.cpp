@@ -149,9 +149,9 @@ void report_crash(int number, siginfo_t* info, void* context) {
   if (info->si_code > 0) crash_line("#  Faulting address: {}", info->si_addr);
   crash_line("#\n\nCurrent thread: \"{}\"", thread_name);
   crash_section("Native frames", [&] { NativeFramePrinter(pc).print(); });
-  crash_section("Java frames, as of the thread's last call into the VM or native code", print_crash_java_frames);
+  crash_section("Java frames, as of the thread's last call into the VM or native code", &print_crash_java_frames);
   crash_section("Registers", [&] { print_crash_registers(machine); });
-  crash_section("Flags", print_crash_flags);
+  crash_section("Flags", &print_crash_flags);
   signal(SIGABRT, SIG_DFL);
   std::abort();
 }

@@ -96,7 +96,8 @@ OptionParser::Outcome OptionParser::parse_flag(std::string_view text) {
   if (const FlagInfo* flag = find_flag(option.name)) return assign_flag(*flag, option, flags_);
   const ForeignFlag* flag = find_foreign_flag(option.name.substr(0, option.name.find(':')));
   if (!flag) return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : unknown_flag_error(option);
-  if (Outcome error = check_foreign_flag(*flag, option, flags_)) return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : error;
+  if (Outcome error = check_foreign_flag(*flag, option, flags_))
+    return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : error;
 
   switch (flag->fate) {
     case ForeignFlag::Fate::kHint: break;

@@ -51,7 +51,8 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
 }
 
 bool starts_with_one_of(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) { return text.starts_with(prefix); });
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
 bool is_module_option_property(std::string_view key) {
