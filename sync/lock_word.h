@@ -51,7 +51,7 @@ constexpr uint32_t make_lock_word(uint32_t payload, uint32_t tag) { return paylo
     // Relaxed: the CAS validates it.
     uint32_t word = object->lock_word.load_relaxed();
     if (lock_tag(word) != kThinTag) return false;
-    // Pairs with the acquire in fast_monitor_enter(), or with that of the CAS that inflates the unlocked word.
+    // Pairs with the acquire in fast_monitor_enter(): publishes the critical section (JLS 17.4.4).
     if (!object->lock_word.atomic().compare_exchange_strong(word, word - kThinTag, std::memory_order_release))
       return false;
   } else if (*newest != LockStack::entry_for(object, true)) {

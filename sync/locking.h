@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "gc/heap.h"
+#include "sync/thread_sync.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -17,7 +18,15 @@ void monitor_enter(Thread& self, Ref object);
 // No safepoint. False if `self` is not the owner.
 [[nodiscard]] bool monitor_exit(Thread& self, Ref object);
 bool holds_lock(Thread& self, Ref object);
-// No safepoint.
+// Whatever `self` still holds as it detaches. No safepoint.
+void release_all_locks(Thread& self);
+
+// For the owner. Gives up every level of the lock meanwhile. A safepoint.
+WaitOutcome monitor_wait(Thread& self, Ref object, Deadline deadline, InterruptCheck interrupted);
+// For the owner. No safepoint.
+void monitor_notify(Ref object, bool all);
+
+// Positive. No safepoint.
 int32_t identity_hash(Thread& self, Ref object);
 
 // Inflated monitors hold their objects weakly.

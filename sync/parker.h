@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "base/futex.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// A permit that one thread waits for and any thread grants. Monitors, Object.wait, sleep and LockSupport all block
+// here.
+class Parker {
+ public:
+  // Takes the permit, sleeping in a safe region until there is one. False if the deadline came first. A safepoint.
+  bool park(Thread& self, Deadline deadline = Deadline::never());
+  // Takes the permit if it is there.
+  bool try_take();
+  // Permits do not add up. No safepoint, and the caller need not be attached.
+  void unpark();
+
+ private:
+  enum : uint32_t { kEmpty, kPermit, kSleeping };
+  std::atomic<uint32_t> state_ = kEmpty;
+};
+
+}  // namespace weft

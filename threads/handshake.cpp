@@ -1,0 +1,126 @@
+#include "threads/handshake.h"
+
+#include <memory>
+
+#include "threads/backoff.h"
+#include "threads/thread_control.h"
+
+namespace weft {
+namespace {
+
+// Bounds the cost of a notification that a thread missed as it became safe.
+constexpr int64_t kLongestRequesterSleepMillis = 1;
+
+void sleep_until_progress(uint32_t ticket) {
+  thread_progress.wait(ticket, Deadline::after_millis(kLongestRequesterSleepMillis));
+}
+
+void post_request(HandshakeRequest& request, ThreadControl& target, const FunctionRef<void(Thread&)>& closure) {
+  request.closure = &closure;
+  request.target = &target;
+  target.retain();
+  target.post(request);
+}
+
+// Serves the request in the target's place if that is in a safe region.
+bool try_finish(HandshakeRequest& request) {
+  // Pairs with the release in serve_requests().
+  if (request.done.load(std::memory_order_acquire)) return true;
+  if (!request.target->try_claim()) return false;
+  request.target->serve_requests();
+  request.target->end_claim();
+  claims_ended.notify_all();
+  thread_progress.notify_all();
+  return true;
+}
+
+void finish_request(Thread& self, HandshakeRequest& request) {
+  Backoff backoff;
+  for (;;) {
+    self.poll();
+    if (try_finish(request)) break;
+    if (backoff.pause()) continue;
+    uint32_t ticket = thread_progress.ticket();
+    if (try_finish(request)) break;
+    SafeRegion safe(self);
+    sleep_until_progress(ticket);
+  }
+  request.target->release();
+}
+
+// Stays Running, so only for the holder of the safepoint lock, whom nobody can need to stop.
+void await_progress(FunctionRef<bool()> condition) {
+  Backoff backoff;
+  while (!condition()) {
+    if (backoff.pause()) continue;
+    uint32_t ticket = thread_progress.ticket();
+    if (condition()) return;
+    sleep_until_progress(ticket);
+  }
+}
+
+void stop_others(Thread& self) {
+  // Relaxed: the count decides only who goes first.
+  await_progress([] { return threads_resuming.load(std::memory_order_relaxed) == 0; });
+  for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
+    if (other == self.control) continue;
+    other->claimed_for_safepoint = other->try_claim();
+    // Relaxed: the claim that follows carries the order.
+    if (!other->claimed_for_safepoint) other->thread.poll_word.fetch_or(kStopBit, std::memory_order_relaxed);
+  }
+  for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
+    if (other == self.control || other->claimed_for_safepoint) continue;
+    await_progress([other] { return other->try_claim(); });
+    other->thread.poll_word.fetch_and(~kStopBit, std::memory_order_relaxed);
+  }
+}
+
+void resume_others(Thread& self) {
+  for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
+    if (other != self.control) other->end_claim();
+  }
+  claims_ended.notify_all();
+}
+
+}  // namespace
+
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure) {
+  std::unique_ptr<HandshakeRequest[]> requests;
+  size_t count = 0;
+  {
+    MutexLock lock(thread_list.posting_lock);
+    for (ThreadControl* target = thread_list.oldest; target; target = target->newer) count++;
+    requests = std::make_unique<HandshakeRequest[]>(count);
+    HandshakeRequest* request = requests.get();
+    for (ThreadControl* target = thread_list.oldest; target; target = target->newer)
+      post_request(*request++, *target, closure);
+  }
+  for (size_t i = 0; i < count; i++) finish_request(self, requests[i]);
+}
+
+bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure) {
+  HandshakeRequest request;
+  {
+    MutexLock lock(thread_list.posting_lock);
+    Thread* target = find_target();
+    if (!target) return false;
+    post_request(request, *target->control, closure);
+  }
+  finish_request(self, request);
+  return true;
+}
+
+void at_safepoint(Thread& self, FunctionRef<void()> operation) {
+  WEFT_CHECK(self.is_running());
+  SafeMutexLock lock(self, thread_list.safepoint_lock);
+  stop_others(self);
+  notify_safepoint_observers();
+  operation();
+  resume_others(self);
+}
+
+void for_each_thread(FunctionRef<void(Thread&)> visit) {
+  for (ThreadControl* control = thread_list.oldest; control; control = control->newer) visit(control->thread);
+}
+
+}  // namespace weft

@@ -1,0 +1,94 @@
+#include "threads/thread_control.h"
+
+#include "base/virtual_memory.h"
+
+namespace weft {
+
+ThreadControl::ThreadControl() {
+  thread.control = this;
+  thread.local_handles = &handles;
+}
+
+ThreadControl::~ThreadControl() {
+  if (mapped_stack_bytes != 0) release_memory(thread.stack_end, mapped_stack_bytes);
+}
+
+bool ThreadControl::try_claim() {
+  ThreadState expected = ThreadState::kSafe;
+  // Relaxed: it only keeps a spinning requester from taking the line away from a running thread.
+  if (thread.state.load(std::memory_order_relaxed) != expected) return false;
+  // Pairs with the release in enter_safe_region() or end_claim().
+  return thread.state.compare_exchange_strong(expected, ThreadState::kClaimed, std::memory_order_acquire);
+}
+
+void ThreadControl::end_claim() {
+  // Pairs with the acquire in try_resume() or try_claim(): publishes what the claimant wrote.
+  thread.state.store(ThreadState::kSafe, std::memory_order_release);
+}
+
+void ThreadControl::post(HandshakeRequest& request) {
+  request.next = mailbox.load(std::memory_order_relaxed);
+  // Pairs with the acquire in serve_requests(): publishes the request and what its closure captured.
+  while (!mailbox.compare_exchange_weak(request.next, &request, std::memory_order_release)) {
+  }
+  // Pairs with the acquire that clears the bit: whoever clears it finds the request.
+  thread.poll_word.fetch_or(kHandshakeBit, std::memory_order_release);
+}
+
+void ThreadControl::serve_requests() {
+  // Both pair with post().
+  thread.poll_word.fetch_and(~kHandshakeBit, std::memory_order_acquire);
+  HandshakeRequest* request = mailbox.exchange(nullptr, std::memory_order_acquire);
+  while (request) {
+    HandshakeRequest* next = request->next;
+    (*request->closure)(thread);
+    // Pairs with the acquire in try_finish(): publishes what the closure wrote.
+    request->done.store(true, std::memory_order_release);
+    request = next;
+  }
+}
+
+// Relaxed: the caller holds a lock that keeps the list's reference.
+void ThreadControl::retain() { references.fetch_add(1, std::memory_order_relaxed); }
+
+void ThreadControl::release() {
+  // Pairs with itself: every other holder has finished before the last one frees.
+  if (references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+}
+
+namespace {
+
+// Relaxed: the bits only say what to do next; the state and the mailbox carry the order.
+bool has_poll_bit(const Thread& thread, uint32_t bit) { return thread.poll_word.load(std::memory_order_relaxed) & bit; }
+
+void serve_own_requests(Thread& self) {
+  if (!has_poll_bit(self, kHandshakeBit)) return;
+  self.control->serve_requests();
+  thread_progress.notify_all();
+}
+
+}  // namespace
+
+void Thread::poll_slow() {
+  WEFT_ASSERT(is_running());
+  serve_own_requests(*this);
+  if (has_poll_bit(*this, kStopBit)) wait_to_resume();
+}
+
+void Thread::announce_safe() { thread_progress.notify_all(); }
+
+void Thread::wait_to_resume() {
+  // Relaxed: the count decides only who goes first.
+  threads_resuming.fetch_add(1, std::memory_order_relaxed);
+  if (is_running()) enter_safe_region();
+  for (;;) {
+    uint32_t ticket = claims_ended.ticket();
+    if (!has_poll_bit(*this, kStopBit) && try_resume()) break;
+    claims_ended.wait(ticket);
+  }
+  if (threads_resuming.fetch_sub(1, std::memory_order_relaxed) == 1) thread_progress.notify_all();
+  // A new stop waits for the next poll, so the thread gets somewhere between any two.
+  serve_own_requests(*this);
+}
+
+}  // namespace weft
