@@ -32,6 +32,10 @@ Result<Field*> resolve_field_in(Thread& self, Class& referenced, const Symbol* n
 Result<Method*> resolve_method_in(Thread& self, Class& referenced, const Symbol* name, const Symbol* descriptor,
                                   Class* accessor);
 
+// Only the search of JVMS 5.4.3.2 to 5.4.3.4, for any name and descriptor. Null if it finds nothing. No safepoint.
+Field* lookup_field(Class& referenced, const Symbol* name, const Symbol* descriptor);
+Method* lookup_method(Class& referenced, const Symbol* name, const Symbol* descriptor);
+
 // JVMS 2.9.3.
 bool is_signature_polymorphic(const Method& method);
 // What invokespecial in `caller` runs (JVMS 6.5), or null if there is none. No safepoint.

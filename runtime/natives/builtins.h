@@ -78,4 +78,7 @@ constexpr Builtin builtin(std::string_view name, std::string_view descriptor) {
           [](Thread& self, Slot* locals) { return builtin_detail::adapt<kFunction>(self, locals, kFunction); }};
 }
 
+// The registerNatives() of a class whose natives are all builtins.
+inline constexpr Builtin kNothingToRegister{"registerNatives", "()V", [](Thread&, Slot*) { return Slot{0}; }};
+
 }  // namespace weft

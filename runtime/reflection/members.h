@@ -13,6 +13,7 @@ Result<Ref> reflect_field(Thread& self, Field& field);
 
 // `executable` is a Method or a Constructor. No safepoint.
 Method* method_of_reflected(Ref executable);
+Ref parameter_types_of_reflected(Ref executable);
 Field* field_of_reflected(Ref field);
 
 }  // namespace weft

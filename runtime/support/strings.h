@@ -18,6 +18,7 @@ Result<Ref> intern_string(Thread& self, Ref string);
 int32_t string_length(Ref string);
 std::string to_utf8(Ref string);
 std::u16string to_utf16(Ref string);
+std::u16string to_utf16(Ref string, int32_t start, int32_t count);
 
 // The intern table holds its strings weakly.
 RootSource& interned_string_roots();

@@ -1,0 +1,71 @@
+// jdk.internal.misc.Unsafe's native memory and bulk operations. The library has checked the arguments.
+#include <algorithm>
+#include <cstdlib>
+
+#include "gc/access.h"
+#include "runtime/natives/builtins.h"
+
+namespace weft {
+namespace {
+
+// The library turns a null result into OutOfMemoryError.
+int64_t allocate_native_memory(Thread&, Ref, int64_t bytes) { return reinterpret_cast<int64_t>(std::malloc(bytes)); }
+
+int64_t reallocate_native_memory(Thread&, Ref, int64_t address, int64_t bytes) {
+  return reinterpret_cast<int64_t>(std::realloc(reinterpret_cast<void*>(address), bytes));
+}
+
+void free_native_memory(Thread&, Ref, int64_t address) { std::free(reinterpret_cast<void*>(address)); }
+
+void unsafe_fill(Thread&, Ref, Ref base, int64_t offset, int64_t bytes, int8_t value) {
+  fill_primitives(base, offset, bytes, static_cast<uint8_t>(value));
+}
+
+void unsafe_copy(Thread&, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t bytes) {
+  copy_primitives(source, source_offset, target, target_offset, bytes);
+}
+
+void swap_bytes(std::span<uint64_t> words, int64_t element_size) {
+  constexpr uint64_t kEvenBytes = 0x00ff'00ff'00ff'00ff;
+  for (uint64_t& word : words) {
+    if (element_size == 2)
+      word = (word & kEvenBytes) << 8 | (word >> 8 & kEvenBytes);
+    else
+      word = std::rotl(__builtin_bswap64(word), element_size == 4 ? 32 : 0);
+  }
+}
+
+// Goes through a buffer, from whichever end an overlap allows.
+void unsafe_copy_swapped(Thread&, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset,
+                         int64_t bytes, int64_t element_size) {
+  uint64_t buffer[128] = {};
+  bool backwards = address_in<std::byte>(target, target_offset) > address_in<std::byte>(source, source_offset);
+  for (int64_t done = 0; done < bytes;) {
+    int64_t step = std::min<int64_t>(sizeof buffer, bytes - done);
+    int64_t at = backwards ? bytes - done - step : done;
+    read_primitives(source, source_offset + at, buffer, step);
+    swap_bytes({buffer, static_cast<size_t>(step + 7) / 8}, element_size);
+    write_primitives(target, target_offset + at, buffer, step);
+    done += step;
+  }
+}
+
+void write_back_cache_line(Thread&, Ref, int64_t address) { __builtin_ia32_clflush(reinterpret_cast<void*>(address)); }
+void order_write_backs(Thread&, Ref) { __builtin_ia32_mfence(); }
+
+const BuiltinClass kUnsafeMemoryBuiltins(
+    "jdk/internal/misc/Unsafe",
+    {
+        builtin<allocate_native_memory>("allocateMemory0", "(J)J"),
+        builtin<reallocate_native_memory>("reallocateMemory0", "(JJ)J"),
+        builtin<free_native_memory>("freeMemory0", "(J)V"),
+        builtin<unsafe_fill>("setMemory0", "(Ljava/lang/Object;JJB)V"),
+        builtin<unsafe_copy>("copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V"),
+        builtin<unsafe_copy_swapped>("copySwapMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJJ)V"),
+        builtin<write_back_cache_line>("writeback0", "(J)V"),
+        builtin<order_write_backs>("writebackPreSync0", "()V"),
+        builtin<order_write_backs>("writebackPostSync0", "()V"),
+    });
+
+}  // namespace
+}  // namespace weft
