@@ -70,7 +70,7 @@ enum Effect : uint16_t {
 
 // OPCODE(name, effects). The comments give inputs, then the Node members that matter. Unless they say otherwise,
 // inputs have the type of the result. Arithmetic is Java's: it wraps, and masks shift counts.
-#define WEFT_OPCODES(OPCODE)                                                                                          \
+#define WEFT_IR_OPCODES(OPCODE)                                                                                       \
   /* Constants belong to no block. */                                                                                 \
   OPCODE(Constant, kPure)    /* value: an int sign-extended, the bits of a float or double, or 0 for null */          \
   OPCODE(Object, kPure)      /* value: an index in CompiledCode::constants; never null */                             \
@@ -163,19 +163,19 @@ enum Effect : uint16_t {
 
 enum class Opcode : uint8_t {
 #define WEFT_DECLARE_OPCODE(name, effects) k##name,
-  WEFT_OPCODES(WEFT_DECLARE_OPCODE)
+  WEFT_IR_OPCODES(WEFT_DECLARE_OPCODE)
 #undef WEFT_DECLARE_OPCODE
 };
 
 inline constexpr uint16_t kOpcodeEffects[] = {
 #define WEFT_OPCODE_EFFECTS(name, effects) effects,
-    WEFT_OPCODES(WEFT_OPCODE_EFFECTS)
+    WEFT_IR_OPCODES(WEFT_OPCODE_EFFECTS)
 #undef WEFT_OPCODE_EFFECTS
 };
 
 inline constexpr std::string_view kOpcodeNames[] = {
 #define WEFT_OPCODE_NAME(name, effects) #name,
-    WEFT_OPCODES(WEFT_OPCODE_NAME)
+    WEFT_IR_OPCODES(WEFT_OPCODE_NAME)
 #undef WEFT_OPCODE_NAME
 };
 
