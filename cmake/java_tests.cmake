@@ -1,0 +1,81 @@
+# The tests that run Java programs on <binary dir>/jdk. docs/testing.md describes them.
+
+set(harness "${PROJECT_SOURCE_DIR}/tests/harness")
+set(classes "${PROJECT_BINARY_DIR}/classes")
+set(host_java "${WEFT_HOST_JDK}/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
+
+set(mode_default "")
+set(mode_interpreter -Xint)
+set(mode_eager -Xbatch -XX:CompileThreshold=20)
+set(mode_stress -XX:StressMoveInterval=1000 -XX:+VerifyAfterGC)
+set(mode_tsan -Xint)
+
+# The words after "// <key>:" in a program's comments, or else the remaining arguments.
+function(weft_read_setting result source key)
+  file(STRINGS "${source}" lines REGEX "^// ${key}:")
+  list(TRANSFORM lines REPLACE "^// ${key}:" "")
+  list(JOIN lines " " text)
+  separate_arguments(words UNIX_COMMAND "${text}")
+  if(NOT lines AND NOT words)
+    set(words ${ARGN})
+  endif()
+  set(${result} ${words} PARENT_SCOPE)
+endfunction()
+
+function(weft_add_java_test source)
+  cmake_path(GET source STEM name)
+  cmake_path(REPLACE_EXTENSION source .expected OUTPUT_VARIABLE expected)
+  weft_read_setting(flags "${source}" flags)
+  weft_read_setting(modes "${source}" modes default interpreter eager)
+  weft_read_setting(timeout "${source}" timeout 120)
+  if(WEFT_SANITIZER)
+    list(FILTER modes INCLUDE REGEX "^tsan$")
+    math(EXPR timeout "${timeout} * 3")
+  else()
+    list(REMOVE_ITEM modes tsan)
+  endif()
+
+  cmake_path(REPLACE_EXTENSION source .cpp OUTPUT_VARIABLE native_source)
+  if(native_source IN_LIST native_sources)
+    add_library(${name} MODULE "${native_source}")
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/native")
+    add_dependencies(java_tests ${name})
+    list(APPEND flags "-Djava.library.path=${PROJECT_BINARY_DIR}/native" --enable-native-access=ALL-UNNAMED)
+  endif()
+
+  foreach(mode ${modes})
+    if(NOT DEFINED mode_${mode})
+      message(FATAL_ERROR "${source} names an unknown mode: ${mode}")
+    endif()
+    add_test(NAME java/${name}/${mode}
+             COMMAND "${harness}/run-program" "${expected}" "${WEFT_HOME}/bin/java" -ea ${mode_${mode}} ${flags}
+                     -cp "${classes}/${name}" ${name})
+    set_tests_properties(java/${name}/${mode} PROPERTIES LABELS "java;${mode}" TIMEOUT ${timeout})
+  endforeach()
+endfunction()
+
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS tests/java/*.java examples/*.java)
+file(GLOB_RECURSE native_sources CONFIGURE_DEPENDS tests/java/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
+set(subject "${PROJECT_SOURCE_DIR}/tests/launch/Subject.java")
+add_custom_command(
+  OUTPUT "${classes}/compiled"
+  COMMAND ${host_java} "${harness}/CompileEach.java" "${classes}" ${programs} "${subject}"
+  COMMAND "${CMAKE_COMMAND}" -E touch "${classes}/compiled"
+  DEPENDS ${programs} "${subject}" "${harness}/CompileEach.java"
+  COMMENT "Compiling the Java tests"
+  VERBATIM)
+add_custom_target(java_tests ALL DEPENDS "${classes}/compiled")
+add_dependencies(java_tests jdk)
+foreach(program ${programs})
+  weft_add_java_test("${program}")
+endforeach()
+
+if(NOT WEFT_SANITIZER)
+  add_test(NAME launch/exports COMMAND "${harness}/check-exports" "${WEFT_HOME}")
+  foreach(group classes options environment signals tools)
+    add_test(NAME launch/${group}
+             COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})
+    set_tests_properties(launch/${group} PROPERTIES LABELS launch TIMEOUT 600)
+  endforeach()
+endif()

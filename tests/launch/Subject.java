@@ -1,0 +1,128 @@
+// The programs that check-launch starts.
+// javac: --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import jdk.internal.misc.Signal;
+import jdk.internal.misc.Unsafe;
+
+/** Prints the named system properties. */
+public class Subject {
+    public static void main(String[] names) {
+        for (String name : names) System.out.println(name + "=[" + System.getProperty(name) + "]");
+    }
+}
+
+class Hi {
+    public static void main(String[] args) {
+        System.out.println("hi " + String.join(",", args));
+    }
+}
+
+class NoMain {}
+
+class IntMain {
+    public static int main(String[] args) {
+        return 0;
+    }
+}
+
+class InstanceMain {
+    void main() {
+        System.out.println("instance");
+    }
+}
+
+class Throws {
+    public static void main(String[] args) {
+        throw new IllegalStateException("from main");
+    }
+}
+
+class ThrowsInInitializer {
+    static final int VALUE = Integer.parseInt("x");
+
+    public static void main(String[] args) {}
+}
+
+class NeedsHi {
+    public static void main(String[] args) {
+        Hi.main(args);
+    }
+}
+
+class Exits {
+    public static void main(String[] args) {
+        System.exit(42);
+    }
+}
+
+class Asserts {
+    public static void main(String[] args) {
+        assert false : "asserted";
+    }
+}
+
+class FillsHeap {
+    public static void main(String[] args) {
+        List<long[]> kept = new ArrayList<>();
+        while (true) kept.add(new long[8192]);
+    }
+}
+
+class Limits {
+    public static void main(String[] args) {
+        System.gc();
+        Runtime runtime = Runtime.getRuntime();
+        System.out.println(runtime.availableProcessors() + " processors, " + (runtime.maxMemory() >> 20) + " MiB");
+    }
+}
+
+class HandlesSignal {
+    public static void main(String[] args) throws InterruptedException {
+        CountDownLatch handled = new CountDownLatch(1);
+        Signal signal = new Signal("USR1");
+        Signal.handle(signal, received -> handled.countDown());
+        Signal.raise(signal);
+        handled.await();
+        System.out.println("handled " + signal.getNumber());
+    }
+}
+
+/** Deadlocks two threads, prints "ready", and waits for a signal. */
+class Deadlocks {
+    public static void main(String[] args) throws InterruptedException {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook ran")));
+        Object left = new Object(), right = new Object();
+        CountDownLatch bothHoldOne = new CountDownLatch(2);
+        Thread first = new Thread(() -> lockBoth(left, right, bothHoldOne), "first");
+        Thread second = new Thread(() -> lockBoth(right, left, bothHoldOne), "second");
+        first.start();
+        second.start();
+        while (first.getState() != Thread.State.BLOCKED || second.getState() != Thread.State.BLOCKED) Thread.yield();
+        System.out.println("ready");
+        first.join();
+    }
+
+    static void lockBoth(Object outer, Object inner, CountDownLatch bothHoldOne) {
+        synchronized (outer) {
+            bothHoldOne.countDown();
+            while (bothHoldOne.getCount() > 0) Thread.yield();
+            synchronized (inner) {
+                throw new AssertionError("the other thread holds this");
+            }
+        }
+    }
+}
+
+class Crashes {
+    public static void main(String[] args) throws InterruptedException {
+        Thread thread = new Thread(Crashes::writeToNowhere, "crasher");
+        thread.start();
+        thread.join();
+    }
+
+    static void writeToNowhere() {
+        Unsafe.getUnsafe().putInt(null, 16, 1);
+    }
+}
