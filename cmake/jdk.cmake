@@ -8,7 +8,8 @@ add_library(jvm SHARED "${PROJECT_BINARY_DIR}/empty.cpp")
 target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${WEFT_LIBRARIES} -Wl,--no-whole-archive)
 set(version_script "${CMAKE_CURRENT_LIST_DIR}/libjvm.map")
 target_link_options(jvm PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic LINKER:-z,now)
-set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WEFT_HOME}/lib/server" LINK_DEPENDS "${version_script}")
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WEFT_HOME}/lib/server"
+                                     LINK_DEPENDS "${version_script}")
 
 # Packed relocations load faster, but need glibc 2.36.
 include(CheckSymbolExists)
