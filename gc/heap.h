@@ -46,6 +46,8 @@ class Heap {
   // A pinned object stays where it is. Pins nest.
   virtual void pin(Ref object) = 0;
   virtual void unpin(Ref object) = 0;
+  // For sweep_weak, after `update`: an object that is not young needs no sweep with `young_only` from then on.
+  virtual bool is_young(Ref object) const = 0;
 
   // The references that collections have cleared, linked through Reference.discovered.
   virtual bool has_pending_references() = 0;

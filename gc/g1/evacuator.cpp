@@ -1,0 +1,156 @@
+#include "gc/g1/evacuator.h"
+
+#include "gc/array_chunk.h"
+#include "gc/untorn_copy.h"
+
+namespace weft::g1 {
+namespace {
+
+constexpr size_t kCopyBuffersPerRegion = 32;
+
+}  // namespace
+
+Evacuator::Evacuator(const EvacuationContext& context)
+    : heap_(context.heap),
+      fates_(heap_),
+      tenuring_threshold_(context.plan.tenuring_threshold),
+      survivor_{heap_.survivor, {}, {}},
+      old_{heap_.old, {}, {}} {}
+
+[[gnu::always_inline]] inline void Evacuator::scan(Ref object, const Class& klass) {
+  if (klass.shape == Shape::kPlain) {
+    for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_slot(slot); });
+  } else if (klass.shape != Shape::kPrimitiveArray) {
+    scan_unusual(object, klass);
+  }
+}
+
+void Evacuator::scan_unusual(Ref object, const Class& klass) {
+  if (ArrayChunks::is_worthwhile(object, klass)) return queue.push(ArrayChunks::whole(object));
+  for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_slot(slot); });
+  if (is_reference_object(klass) && fates_.of(*referent_slot(object)) != Fate::kOld &&
+      !heap_.references.discover(object, klass.shape, discovered)) {
+    queue_slot(referent_slot(object));
+  }
+}
+
+// Copies first and claims afterwards; the loser of a race takes its copy back. That copy may have raced with the
+// winner's updates to an object left in place, which does no harm.
+[[gnu::always_inline]] inline Ref Evacuator::copy(Ref object, Header header, bool promotes) {
+  const Class& klass = header.klass();
+  size_t size = object_size(object, klass);
+  Buffer* buffer = promotes ? &old_.usual : &survivor_.usual;
+  if (!buffer->fits(size)) [[unlikely]] {
+    buffer = promotes ? nullptr : refill(survivor_, size);
+    if (!buffer) promotes = true, buffer = refill(old_, size);
+    if (!buffer) return leave_in_place(object, header, false);
+  }
+  std::byte* start = buffer->top;
+  Ref copied = object_at(start);
+  move_untorn(start, bytes_of(object), size);
+  header.older().write(copied);
+  if (is_alone) {
+    header.copied_to(copied).write(object);
+  } else if (!header.copied_to(copied).install(object, header)) {
+    return header.location(object);
+  }
+  buffer->top = start + size;
+  (promotes ? result.promoted : result.kept_young)[header.age()] += size;
+  if (promotes) heap_.cards.record_block(start, start + size);
+  scan(copied, klass);
+  return copied;
+}
+
+Ref Evacuator::leave_in_place(Ref object, Header header, bool is_pinned) {
+  if (!header.left_in_place().install(object, header)) return header.location(object);
+  (is_pinned ? result.met_pinned_object : result.ran_out_of_room) = true;
+  Region* region = &heap_.regions.containing(object);
+  if (retained_regions.empty() || retained_regions.back() != region) retained_regions.push_back(region);
+  scan(object, header.klass());
+  return object;
+}
+
+[[gnu::always_inline]] inline Ref Evacuator::forward(Ref object, Fate fate) {
+  if (fate != Fate::kCopied) [[unlikely]] {
+    if (fate == Fate::kOld || fate == Fate::kStaysYoung) return object;
+    if (fate == Fate::kUnreachedHumongous) {
+      if (fates_.claim_humongous(object)) scan_unusual(object, *object->klass());
+      return object;
+    }
+  }
+  Header header = Header::of(object);
+  if (header.is_claimed()) return header.location(object);
+  if (fate == Fate::kPinned) [[unlikely]]
+    return leave_in_place(object, header, true);
+  return copy(object, header, header.age() >= tenuring_threshold_ || fate == Fate::kPromoted);
+}
+
+Ref Evacuator::evacuate(Ref object) { return forward(object, fates_.of(object)); }
+
+void Evacuator::drain(size_t limit) {
+  perform_prefetched(
+      queue, limit,
+      [](Task task) {
+        if (!ArrayChunks::is_one(task)) __builtin_prefetch(decode(*reinterpret_cast<NarrowRef*>(task)), 1);
+      },
+      [&](Task task) __attribute__((always_inline)) {
+        if (ArrayChunks::is_one(task)) [[unlikely]]
+          return ArrayChunks::scan(task, queue, [&](NarrowRef* slot) { queue_slot(slot); });
+        auto* slot = reinterpret_cast<NarrowRef*>(task);
+        NarrowRef moved = encode(forward(decode(*slot), fates_.of(*slot)));
+        *slot = moved;
+        // Only an old slot needs the card, but the cards of the others are dirty already or never read.
+        if (fates_.of(moved) != Fate::kOld) dirty_card(slot);
+      });
+}
+
+// An old Reference keeps its young referent until they are both old.
+void Evacuator::scan_cards(const Region& region, std::byte* top) {
+  constexpr size_t kBatch = 64;
+  std::span<std::byte> run;
+  for (std::byte* from = region.bottom; !(run = CardTable::take_dirty_run(from, top)).empty();
+       from = run.data() + run.size()) {
+    heap_.cards.for_each_slot(region, run, [&](NarrowRef* slot) { queue_slot(slot); });
+    // Bounded, so that a large graph behind one card is left for the trace to share out.
+    if (queue.size() >= kBatch) drain(std::min<size_t>(8 * queue.size(), 8 * kKiB));
+  }
+}
+
+Evacuator::Buffer* Evacuator::refill(Destination& destination, size_t size) {
+  if (destination.usual.fits(size)) return &destination.usual;
+  if (destination.is_full) return nullptr;
+  size_t usual_size = heap_.regions.region_size() / kCopyBuffersPerRegion;
+  size_t least = align_up(size, kCardSize);
+  bool is_large = size > usual_size / 8;
+  Buffer& buffer = is_large ? destination.single : destination.usual;
+  close(destination, buffer);
+  std::span<std::byte> memory = destination.space.allocate(least, is_large ? least : usual_size);
+  if (memory.empty()) {
+    destination.is_full = !is_large;
+    return nullptr;
+  }
+  if (&destination == &survivor_) fates_.set(memory.data(), Fate::kStaysYoung);
+  buffer = {memory.data(), memory.data() + memory.size()};
+  return &buffer;
+}
+
+void Evacuator::close(Destination& destination, Buffer& buffer) {
+  if (&destination == &old_)
+    heap_.cards.add_filler(buffer.top, buffer.end);
+  else
+    make_filler(buffer.top, buffer.end);
+  buffer = {};
+}
+
+void Evacuator::close_buffers() {
+  // Or else each of many small pauses would leave most of a buffer unused.
+  Buffer& last = old_.usual;
+  auto* card_end = reinterpret_cast<std::byte*>(align_up(reinterpret_cast<uintptr_t>(last.top), kCardSize));
+  if (card_end != last.end && old_.space.give_back(card_end, last.end)) last.end = card_end;
+  for (Destination* destination : {&survivor_, &old_}) {
+    close(*destination, destination->usual);
+    close(*destination, destination->single);
+  }
+}
+
+}  // namespace weft::g1

@@ -1,0 +1,65 @@
+#include "gc/heap_sizes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/units.h"
+#include "base/virtual_memory.h"
+#include "gc/encoding.h"
+
+namespace weft {
+namespace {
+
+constexpr size_t kSmallestHeap = 2 * kMiB;
+constexpr size_t kLargestHeap = kEncodingRange - kPreferredHeap;
+
+// A quarter of the memory, but up to half of a small machine's.
+size_t default_max_heap(size_t memory) {
+  return std::clamp(std::max(memory / 4, std::min(memory / 2, 126 * kMiB)), kSmallestHeap, kLargestHeap);
+}
+
+size_t region_size_for(size_t max_heap) {
+  constexpr size_t kMostRegions = 4096;
+  if (max_heap <= 64 * kMiB) return 256 * kKiB;
+  return std::max(kMiB, std::bit_ceil(max_heap / kMostRegions));
+}
+
+// Memory bandwidth runs out before a large machine's processors do.
+int64_t default_workers(int processors) { return processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8; }
+
+}  // namespace
+
+std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, int processors, std::string& error) {
+  size_t max = given.MaxHeapSize ? given.MaxHeapSize : std::max(default_max_heap(memory), given.InitialHeapSize);
+  if (max < kSmallestHeap) {
+    error = "Too small maximum heap";
+  } else if (given.InitialHeapSize > max) {
+    error = "Initial heap size set to a larger value than the maximum heap size";
+  } else if (given.InitialHeapSize != 0 && given.InitialHeapSize < kMiB) {
+    error = "Too small initial heap";
+  } else if (max > kLargestHeap) {
+    error = describe_unreservable_heap(max);
+  } else {
+    HeapSizes sizes{};
+    sizes.region = region_size_for(max);
+    sizes.max = align_up(max, sizes.region);
+    auto fitted = [&](size_t bytes) { return align_up(std::min(bytes, sizes.max), sizes.region); };
+    sizes.initial = fitted(given.InitialHeapSize ? given.InitialHeapSize : std::max(memory / 64, 8 * kMiB));
+    sizes.min_young = fitted(given.NewSize);
+    sizes.max_young = given.MaxNewSize ? std::max(fitted(given.MaxNewSize), sizes.min_young) : 0;
+    // Each worker holds copy buffers, which a small heap cannot spare.
+    int64_t workers = given.ParallelGCThreads > 0 ? given.ParallelGCThreads : default_workers(processors);
+    sizes.workers =
+        static_cast<int>(std::clamp<int64_t>(workers, 1, static_cast<int64_t>(sizes.max / sizes.region / 4)));
+    return sizes;
+  }
+  return std::nullopt;
+}
+
+std::string describe_unreservable_heap(size_t bytes) {
+  return fmt::format("Could not reserve enough space for {}KB object heap", bytes / kKiB);
+}
+
+}  // namespace weft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "base/flags.h"
+
+namespace weft {
+
+// The flags that size the heap, checked and completed. Sizes are multiples of `region`.
+struct HeapSizes {
+  // Null, with HotSpot's message in `error`, if the flags cannot be met.
+  static std::optional<HeapSizes> choose(const Flags& given, size_t memory, int processors, std::string& error);
+
+  size_t region;
+  size_t initial, max;
+  size_t min_young, max_young;  // Zero leaves the bound to the collector.
+  int workers;
+};
+
+std::string describe_unreservable_heap(size_t bytes);
+
+}  // namespace weft

@@ -1,0 +1,89 @@
+// The heap's address range, in regions of one size. Objects and fillers lie back to back from a region's bottom to its
+// top. An object of more than half a region is humongous and has a run of regions to itself.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "base/mutex.h"
+#include "memory_model/shared.h"
+#include "objects/object.h"
+
+namespace weft {
+
+enum class RegionKind : uint8_t { kFree, kEden, kSurvivor, kOld, kHumongous };
+
+struct Region {
+  bool is_humongous_head() const { return humongous_head == this; }
+  bool is_pinned() const { return pins.load_relaxed() != 0; }
+
+  std::byte* bottom = nullptr;
+  // Relaxed: it hands out memory and publishes none. These two are exact in a pause.
+  Shared<std::byte*> top;
+  Shared<uint32_t> pins;
+  Region* humongous_head = nullptr;
+  RegionKind kind = RegionKind::kFree;
+  // Of a humongous head: the young collections that its object has still to survive in order to be old.
+  uint8_t youth = 0;
+  // Used since the kernel last zeroed it.
+  bool is_committed = false;
+};
+
+class Regions {
+ public:
+  // Null if there is no room within the range of the reference encoding. With `trap_stale`, free regions cannot be
+  // read and are reused as late as possible.
+  static std::unique_ptr<Regions> reserve(size_t heap_size, size_t region_size, bool trap_stale);
+  Regions(std::span<std::byte> memory, size_t region_size, bool trap_stale);
+  ~Regions();
+
+  std::span<std::byte> memory() const { return memory_; }
+  int shift() const { return shift_; }
+  size_t region_size() const { return size_t{1} << shift_; }
+  size_t largest_ordinary_object() const { return region_size() / 2; }
+  size_t regions_for(size_t bytes) const { return (bytes + region_size() - 1) >> shift_; }
+  size_t capacity() const { return memory_.size() >> shift_; }
+  size_t index_of(const void* address) const {
+    return static_cast<size_t>(static_cast<const std::byte*>(address) - memory_.data()) >> shift_;
+  }
+  Region& containing(const void* address) const { return regions_[index_of(address)]; }
+  std::byte* end_of(const Region& region) const { return region.bottom + region_size(); }
+  bool is_young(Ref object) const;
+
+  // Thread-safe. Null if none is free.
+  Region* take(RegionKind kind);
+  // Thread-safe. Zeroed regions for one object; returns the first, or null.
+  Region* take_humongous(size_t bytes);
+  size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)].load(std::memory_order_relaxed); }
+  size_t committed_count() const { return committed_count_.load(std::memory_order_relaxed); }
+
+  // In a pause: all that have ever been taken, some now free.
+  std::span<Region> touched() const NO_THREAD_SAFETY_ANALYSIS { return {regions_.get(), touched_count_}; }
+  // In a pause: the regions of a humongous object.
+  std::span<Region> run_of(Region& head) const;
+  // In a pause. A humongous kind needs its `head`.
+  void reassign(Region& region, RegionKind kind, std::byte* top, Region* head = nullptr);
+  void release(Region& region) { reassign(region, RegionKind::kFree, region.bottom); }
+  // In a pause: gives free regions back to the kernel, the highest first, until no more than `keep` are committed.
+  void uncommit_down_to(size_t keep);
+
+ private:
+  Region* find_free_run(size_t length) REQUIRES(mutex_);
+  void set_kind(Region& region, RegionKind kind) REQUIRES(mutex_);
+  void uncommit(Region& region) REQUIRES(mutex_);
+
+  const std::span<std::byte> memory_;
+  const int shift_;
+  const bool trap_stale_;
+  const std::unique_ptr<Region[]> regions_;
+  Mutex mutex_;
+  size_t search_start_ GUARDED_BY(mutex_) = 0;
+  size_t touched_count_ GUARDED_BY(mutex_) = 0;
+  // Written under the mutex. Relaxed: outside a pause they are only estimates.
+  std::array<std::atomic<size_t>, static_cast<size_t>(RegionKind::kHumongous) + 1> counts_{};
+  std::atomic<size_t> committed_count_ = 0;
+};
+
+}  // namespace weft
