@@ -1,0 +1,77 @@
+// The frames that a method declares (JVMS 4.7.4).
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/classfile/byte_reader.h"
+#include "runtime/classfile/verification_types.h"
+
+namespace weft {
+
+// What is known of an offset in the code.
+enum CodeMark : uint8_t { kInstructionStart = 1, kNewInstruction = 2, kHandlerRangeStart = 4 };
+
+// Frames share the locals that they inherit, so the table takes space in proportion to the attribute.
+class StackMapTable {
+ public:
+  // A list of slots is named by its last link.
+  struct Slots {
+    uint32_t last = 0;
+    uint32_t count = 0;
+  };
+  struct Frame {
+    uint32_t offset = 0;
+    Slots locals, stack;
+    bool is_this_uninitialized = false;
+  };
+  struct Fault {
+    const char* message;
+    bool is_format_error;
+  };
+
+  explicit StackMapTable(TypeSystem& types) : types_(types) {}
+
+  // `marks` has the CodeMarks of each offset, and `arguments` the locals on entry.
+  std::optional<Fault> read(const Method& method, std::span<const uint8_t> marks,
+                            std::span<const VerificationType> arguments);
+
+  std::span<const Frame> frames() const { return frames_; }
+  const Frame* frame_at(uint32_t offset) const;
+
+  // Passes each position and type, last first, until `visit` returns false. Returns whether it never did.
+  template <typename Visit>
+  bool all_of(Slots slots, Visit&& visit) const {
+    for (; slots.count > 0; slots = {links_[slots.last].previous, slots.count - 1}) {
+      if (!visit(slots.count - 1, links_[slots.last].type)) return false;
+    }
+    return true;
+  }
+  void copy(Slots slots, std::vector<VerificationType>& into) const;
+
+ private:
+  struct Link {
+    VerificationType type;
+    uint32_t previous;
+    bool has_uninitialized_this;  // Here or earlier in the list.
+  };
+
+  void append(Slots& slots, VerificationType type);
+  bool has_uninitialized_this(Slots slots) const {
+    return slots.count > 0 && links_[slots.last].has_uninitialized_this;
+  }
+  uint32_t read_frame(ByteReader& in, Frame& frame);
+  void read_types(ByteReader& in, uint32_t count, uint32_t limit, Slots& slots);
+  VerificationType read_type(ByteReader& in);
+  bool chop(uint32_t count, Slots& slots) const;
+  void fail(const ByteReader& in, const char* message, bool is_format_error = true);
+
+  TypeSystem& types_;
+  const Method* method_ = nullptr;
+  std::span<const uint8_t> marks_;
+  std::vector<Frame> frames_;
+  std::vector<Link> links_;
+  std::optional<Fault> fault_;
+};
+
+}  // namespace weft

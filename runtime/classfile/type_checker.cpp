@@ -1,0 +1,256 @@
+#include "runtime/classfile/type_checker.h"
+
+#include <algorithm>
+
+namespace weft {
+
+std::optional<TypeCheckFailure> TypeChecker::check_class() {
+  for (const Method& method : class_.methods) {
+    if (!method.code.empty()) check_method(method);
+    if (failure_) break;
+  }
+  return std::move(failure_);
+}
+
+void TypeChecker::check_method(const Method& method) {
+  method_ = &method;
+  code_ = method.code;
+  handlers_ = method.handlers;
+  enter_method();
+  mark_instructions();
+  check_handler_table();
+  check_local_variable_ranges();
+  if (failure_) return;
+  if (std::optional<StackMapTable::Fault> fault = declared_.read(method, marks_, locals_))
+    return fault->is_format_error ? fail_format(fault->message) : fail(fault->message);
+  check_instructions();
+}
+
+void TypeChecker::enter_method() {
+  bci_ = 0;
+  locals_.clear();
+  stack_.clear();
+  popped_.clear();
+  is_this_uninitialized_ = class_.super && method_->is_constructor();
+  if (!method_->is_static()) locals_.push_back(is_this_uninitialized_ ? Type::kUninitializedThis : types_.current());
+  // The descriptor's index is the last thing before the attributes.
+  TypeSystem::Signature signature = types_.signature(read_u16(method_->attributes.table - 2));
+  for (Type parameter : signature.parameters) set_local(static_cast<uint32_t>(locals_.size()), parameter);
+  result_ = signature.result;
+  handlers_are_checked_ = false;
+}
+
+void TypeChecker::mark_instructions() {
+  marks_.assign(code_.size() + 1, 0);
+  marks_.back() = kInstructionStart;
+  while (bci_ < code_.size()) {
+    uint32_t length = checked_instruction_length(code_, bci_);
+    if (length == 0) return fail("Bad instruction");
+    marks_[bci_] = kInstructionStart | (opcode_at(code_, bci_) == Opcode::kNew ? kNewInstruction : 0);
+    bci_ += length;
+  }
+  bci_ = 0;
+}
+
+VerificationType TypeChecker::caught_type(const ExceptionHandler& entry) {
+  return entry.catch_type_index ? types_.of_class_entry(entry.catch_type_index) : types_.named("java/lang/Throwable");
+}
+
+void TypeChecker::check_handler_table() {
+  for (const ExceptionHandler& entry : handlers_) {
+    if (!marks_[entry.start]) return fail_format(fmt::format("Illegal exception table start_pc {}", entry.start));
+    if (!marks_[entry.end]) return fail_format(fmt::format("Illegal exception table end_pc {}", entry.end));
+    if (!marks_[entry.handler]) return fail_format(fmt::format("Illegal exception table handler_pc {}", entry.handler));
+    marks_[entry.start] |= kHandlerRangeStart;
+    Type throwable = types_.named("java/lang/Throwable");
+    if (!is_assignable(caught_type(entry), throwable)) {
+      bci_ = entry.handler;
+      return fail(fmt::format("Catch type is not a subclass of Throwable in exception handler {}", entry.handler),
+                  explain(caught_type(entry), "constant pool", throwable));
+    }
+  }
+}
+
+void TypeChecker::check_local_variable_ranges() {
+  method_->code_attributes.for_each(pool_, [&](std::string_view name, Bytes body) {
+    if (name != "LocalVariableTable") return;
+    for (size_t at = 2; at < body.size() && !failure_; at += 10) {
+      uint32_t start = read_u16(&body[at]), length = read_u16(&body[at + 2]);
+      if (!marks_[start]) fail_format(fmt::format("Illegal local variable table start_pc {}", start));
+      if (!marks_[start + length]) fail_format(fmt::format("Illegal local variable table length {}", length));
+    }
+  });
+}
+
+void TypeChecker::check_instructions() {
+  std::span<const Frame> ahead = declared_.frames();
+  bool is_reached = true;
+  for (; bci_ < code_.size(); bci_ += instruction_length(code_, bci_)) {
+    popped_.clear();
+    if (!ahead.empty() && ahead.front().offset == bci_) {
+      adopt(ahead.front(), is_reached);
+      ahead = ahead.subspan(1);
+    } else if (!is_reached) {
+      fail("Expecting a stack map frame", "Expected stackmap frame at this location.");
+    }
+    if (!handlers_are_checked_ || (marks_[bci_] & kHandlerRangeStart)) check_handlers(is_this_uninitialized_);
+    handlers_are_checked_ = true;
+    Opcode opcode = opcode_at(code_, bci_);
+    check_instruction(opcode);
+    if (failure_) return;
+    is_reached = falls_through(opcode);
+  }
+  if (is_reached) fail("Control flow falls through code end");
+}
+
+void TypeChecker::adopt(const Frame& frame, bool is_reached) {
+  if (is_reached) {
+    std::string reason = mismatch(frame, stack_, is_this_uninitialized_);
+    if (!reason.empty()) return fail("Instruction type does not match stack map", reason);
+  }
+  declared_.copy(frame.locals, locals_);
+  declared_.copy(frame.stack, stack_);
+  is_this_uninitialized_ = frame.is_this_uninitialized;
+  handlers_are_checked_ = false;
+}
+
+void TypeChecker::check_jump(uint32_t target) {
+  if (failure_) return;
+  const Frame* frame = declared_.frame_at(target);
+  if (!frame) {
+    return fail(fmt::format("Expecting a stackmap frame at branch target {}", static_cast<int32_t>(target)),
+                "Expected stackmap frame at this location.");
+  }
+  std::string reason = mismatch(*frame, stack_, is_this_uninitialized_);
+  if (!reason.empty()) fail(fmt::format("Inconsistent stackmap frames at branch target {}", target), reason);
+}
+
+void TypeChecker::check_handlers(bool is_this_uninitialized) {
+  for (const ExceptionHandler& entry : handlers_) {
+    if (bci_ < entry.start || bci_ >= entry.end || failure_) continue;
+    if (method_->max_stack == 0) return fail("Operand stack overflow", "Exceeded max stack size.");
+    const Frame* frame = declared_.frame_at(entry.handler);
+    if (!frame) return check_jump(entry.handler);
+    Type caught = caught_type(entry);
+    std::string reason = mismatch(*frame, {&caught, 1}, is_this_uninitialized);
+    if (!reason.empty())
+      fail(fmt::format("Stack map does not match the one at exception handler {}", entry.handler), reason);
+  }
+}
+
+std::string TypeChecker::mismatch(const Frame& frame, std::span<const Type> stack, bool is_this_uninitialized) {
+  if (stack.size() != frame.stack.count) return "Current frame's stack size doesn't match stackmap.";
+  std::string reason;
+  auto all_suit = [&](StackMapTable::Slots declared, std::span<const Type> actual, std::string_view part) {
+    return declared_.all_of(declared, [&](uint32_t position, Type expected) {
+      Type found = position < actual.size() ? actual[position] : Type::kTop;
+      if (is_assignable(found, expected)) return true;
+      reason = explain(found, fmt::format("current frame, {}[{}]", part, position), expected) + " (stack map)";
+      return false;
+    });
+  };
+  if (all_suit(frame.locals, locals_, "locals") && all_suit(frame.stack, stack, "stack") && is_this_uninitialized &&
+      !frame.is_this_uninitialized)
+    return "Current frame's flags are not assignable to stack map frame's.";
+  return reason;
+}
+
+void TypeChecker::push(Type type) {
+  if (stack_.size() + (type.is_wide() ? 2 : 1) > method_->max_stack)
+    return fail("Operand stack overflow", "Exceeded max stack size.");
+  stack_.push_back(type);
+  if (type.is_wide()) stack_.emplace_back(Type::kSecondHalf);
+}
+
+VerificationType TypeChecker::pop(Type expected) {
+  size_t slots = expected.is_wide() ? 2 : 1;
+  if (stack_.empty()) {
+    fail("Operand stack underflow", "Attempt to pop empty stack.");
+    return {};
+  }
+  size_t position = stack_.size() - std::min(slots, stack_.size());
+  Type found = stack_[position];
+  if (!is_assignable(found, expected)) {
+    fail("Bad type on operand stack", explain(found, fmt::format("current frame, stack[{}]", position), expected));
+    return {};
+  }
+  for (; slots > 0; --slots) {
+    popped_.push_back(stack_.back());
+    stack_.pop_back();
+  }
+  return found;
+}
+
+VerificationType TypeChecker::local(uint32_t index, Type expected) {
+  Type found = index < locals_.size() ? locals_[index] : Type::kTop;
+  if (index + (expected.is_wide() ? 1 : 0) >= method_->max_locals) {
+    fail(expected.is_wide() ? "get long/double overflows locals" : "Illegal local variable number",
+         fmt::format("Local index {} is invalid", index));
+  } else if (!is_assignable(found, expected)) {
+    fail("Bad local variable type", explain(found, fmt::format("current frame, locals[{}]", index), expected));
+  }
+  return found;
+}
+
+void TypeChecker::set_local(uint32_t index, Type type) {
+  uint32_t end = index + (type.is_wide() ? 2 : 1);
+  if (end > method_->max_locals)
+    return fail("Local variable table overflow", fmt::format("Local index {} is invalid", index));
+  if (end > locals_.size()) locals_.resize(end);
+  if (locals_[index] == type) return;
+  // Half of a long or a double is of no use.
+  if (locals_[index] == Type::kSecondHalf) locals_[index - 1] = Type::kTop;
+  if (locals_[end - 1].is_wide()) locals_[end] = Type::kTop;
+  locals_[index] = type;
+  if (type.is_wide()) locals_[index + 1] = Type::kSecondHalf;
+  handlers_are_checked_ = false;
+}
+
+void TypeChecker::replace_everywhere(Type uninitialized, Type initialized) {
+  std::replace(locals_.begin(), locals_.end(), uninitialized, initialized);
+  std::replace(stack_.begin(), stack_.end(), uninitialized, initialized);
+}
+
+std::string TypeChecker::explain(Type found, std::string_view where, Type expected) const {
+  return fmt::format("Type {} ({}) is not assignable to {}", types_.describe(found), where, types_.describe(expected));
+}
+
+void TypeChecker::fail_operand(Type found, std::string_view expected) {
+  fail(fmt::format("Bad type on operand stack in {}", opcode_name(opcode_at(code_, bci_))),
+       fmt::format("Type {} is not {}", types_.describe(found), expected));
+}
+
+void TypeChecker::fail_format(std::string_view message) {
+  if (!failure_) failure_ = {TypeCheckFailure::Kind::kClassFormatError, method_, std::string(message)};
+}
+
+void TypeChecker::fail(std::string_view message, std::string_view reason) {
+  if (failure_) return;
+  if (types_.has_failed_to_load()) {
+    failure_ = {TypeCheckFailure::Kind::kLoadingFailed, method_, {}};
+    return;
+  }
+  auto list = [&](const std::vector<Type>& slots) {
+    constexpr size_t kMostShown = 64;
+    std::string text = "{";
+    for (size_t i = 0; i < slots.size() && i < kMostShown; ++i) {
+      bool is_half = i > 0 && slots[i] == Type::kSecondHalf;
+      text +=
+          fmt::format("{} {}{}", i > 0 ? "," : "", types_.describe(slots[is_half ? i - 1 : i]), is_half ? "_2nd" : "");
+    }
+    return text + (slots.size() > kMostShown ? ", ... }" : " }");
+  };
+  std::vector<Type> stack_before = stack_;
+  stack_before.insert(stack_before.end(), popped_.rbegin(), popped_.rend());
+  bool is_known = bci_ < code_.size() && code_[bci_] < kOpcodeCount;
+  std::string text = fmt::format(
+      "{}\nException Details:\n  Location:\n    {}.{}{} @{}: {}\n  Reason:\n    {}\n  Current Frame:\n    bci: @{}\n"
+      "    flags: {{ {}}}\n    locals: {}\n    stack: {}\n",
+      message, class_.name->view(), method_->name->view(), method_->descriptor->view(), bci_,
+      is_known ? opcode_name(opcode_at(code_, bci_)) : "<invalid>",
+      reason.empty() ? "Error exists in the bytecode" : reason, bci_, is_this_uninitialized_ ? "flagThisUninit " : "",
+      list(locals_), list(stack_before));
+  failure_ = {TypeCheckFailure::Kind::kVerifyError, method_, std::move(text)};
+}
+
+}  // namespace weft
