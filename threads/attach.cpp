@@ -79,12 +79,17 @@ Thread* attach_current_thread(size_t java_stack_size) {
   size_t bytes = java_stack_reservation(java_stack_size);
   std::byte* stack = reserve_memory(bytes, Protection::kReadWrite);
   if (!stack) return nullptr;
+  Thread& self = attach_current_thread({stack, bytes});
+  self.control->mapped_stack_bytes = bytes;
+  return &self;
+}
+
+Thread& attach_current_thread(std::span<std::byte> java_stack) {
   thread_list.safepoint_lock.lock_while_safe();
   Thread& self = link_new_thread();
   thread_list.safepoint_lock.unlock();
-  adopt_thread(self, {stack, bytes});
-  self.control->mapped_stack_bytes = bytes;
-  return &self;
+  adopt_thread(self, java_stack);
+  return self;
 }
 
 void detach_current_thread(Thread& self) {

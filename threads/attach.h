@@ -11,6 +11,8 @@ namespace weft {
 // Attaches the calling native thread, Running, and maps a Java stack with room for that many bytes of frames; 0 means
 // as -Xss says. Waits out a safepoint. Null if there is no memory for the stack.
 Thread* attach_current_thread(size_t java_stack_size = 0);
+// The same on a stack of the caller's, which includes Thread::kStackSlack.
+Thread& attach_current_thread(std::span<std::byte> java_stack);
 // Frees `self`, which is Running and has no Java frames. A safepoint.
 void detach_current_thread(Thread& self);
 

@@ -18,10 +18,9 @@
 #include "runtime/loading/known.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/threading/java_thread.h"
+#include "runtime/threading/thread_dump.h"
 
 namespace weft {
-
-void print_thread_dump(Thread& self);
 
 namespace {
 

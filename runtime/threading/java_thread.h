@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "threads/result.h"
 #include "threads/thread.h"
 
@@ -22,6 +23,11 @@ void detach_native_thread(Thread& self);
 // Starts a native thread of the VM's own that attaches and runs `body`. With `visible` it also has a daemon
 // java.lang.Thread in the system group. No safepoint. False if the kernel refuses.
 bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self));
+
+// Thread.start: runs `thread_object` on a new native thread. A safepoint.
+Result<> start_java_thread(Thread& self, Ref thread_object);
+// The platform threads that are alive, by id. `visit` runs under a leaf lock. No safepoint.
+void for_each_platform_thread(FunctionRef<void(Ref thread_object)> visit);
 
 // Returns when `self` is the only thread that is not a daemon.
 void wait_for_other_threads(Thread& self);

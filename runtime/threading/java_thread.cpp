@@ -1,0 +1,264 @@
+#include "runtime/threading/java_thread.h"
+
+#include <unistd.h>
+
+#include <map>
+#include <memory>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "gc/global_handles.h"
+#include "runtime/interpreter/calls.h"
+#include "runtime/jni/entry.h"
+#include "runtime/support/allocation.h"
+#include "runtime/support/exceptions.h"
+#include "runtime/support/strings.h"
+#include "runtime/threading/native_thread.h"
+#include "runtime/threading/thread_object.h"
+#include "sync/locking.h"
+#include "threads/attach.h"
+
+namespace weft {
+namespace {
+
+constexpr int32_t kMaxThreadPriority = 10;
+
+constinit KnownClass thread_group_class("java/lang/ThreadGroup");
+constinit KnownMethod system_group_constructor("java/lang/ThreadGroup", "<init>", "()V");
+constinit KnownMethod group_constructor("java/lang/ThreadGroup", "<init>",
+                                        "(Ljava/lang/ThreadGroup;Ljava/lang/String;IZ)V");
+constinit KnownMethod attaching_constructor("java/lang/Thread", "<init>",
+                                            "(Ljava/lang/ThreadGroup;Ljava/lang/String;ILjava/lang/Runnable;J)V");
+constinit KnownMethod thread_run("java/lang/Thread", "run", "()V");
+constinit KnownMethod thread_exit("java/lang/Thread", "exit", "()V");
+constinit KnownMethod dispatch_uncaught("java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+
+// Set before any other Java thread starts.
+constinit Ref* system_thread_group = nullptr;
+constinit Ref* main_thread_group = nullptr;
+
+// The threads that have a constructed java.lang.Thread.
+class JavaThreads {
+ public:
+  static JavaThreads& instance() {
+    // Never destroyed: daemon threads run while the process exits.
+    static auto* threads = new JavaThreads;
+    return *threads;
+  }
+
+  void add(Thread& thread) {
+    ThreadObject object(thread.carrier_object);
+    MutexLock lock(lock_);
+    by_id_.emplace(object.id(), &thread);
+    if (!object.is_daemon()) user_threads_++;
+  }
+
+  // Returns whether it counts as a user thread, which it does until user_thread_ended().
+  bool remove(Thread& thread) {
+    ThreadObject object(thread.carrier_object);
+    MutexLock lock(lock_);
+    by_id_.erase(object.id());
+    return !object.is_daemon();
+  }
+
+  void user_thread_ended() {
+    MutexLock lock(lock_);
+    if (--user_threads_ <= 1) few_user_threads_.notify_all();
+  }
+
+  void wait_for_user_threads(Thread& self, size_t remaining) {
+    SafeRegion safe(self);
+    MutexLock lock(lock_);
+    while (user_threads_ > remaining) few_user_threads_.wait(lock_);
+  }
+
+  void for_each(FunctionRef<void(Ref)> visit) {
+    MutexLock lock(lock_);
+    for (auto [id, thread] : by_id_) visit(thread->carrier_object);
+  }
+
+ private:
+  Mutex lock_;
+  Condition few_user_threads_;
+  std::map<int64_t, Thread*> by_id_ GUARDED_BY(lock_);
+  size_t user_threads_ GUARDED_BY(lock_) = 0;
+};
+
+void publish_activity(Thread& thread, Activity activity) {
+  if (!thread.carrier_object) return;
+  ThreadObject object(thread.carrier_object);
+  if (object.is_constructed()) object.set_status(status_for(activity));
+}
+
+void bind_thread_object(Thread& thread, Ref object) {
+  thread.current_object = thread.carrier_object = object;
+  ThreadObject(object).set_sync(&sync_of(thread));
+}
+
+void unbind_thread_object(Thread& thread) {
+  ThreadObject(thread.carrier_object).set_sync(nullptr);
+  thread.current_object = thread.carrier_object = nullptr;
+}
+
+Result<> call_dispatch_uncaught(Thread& self) {
+  Rooted exception(self, take_exception(self));
+  Method* dispatch = TRY(dispatch_uncaught.get(self));
+  return call(self, *dispatch, self.carrier_object, exception.get());
+}
+
+void handle_uncaught_exception(Thread& self) {
+  if (call_dispatch_uncaught(self).ok()) return;
+  write_fully(STDERR_FILENO, fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                                         take_exception(self)->klass()->external_name(),
+                                         to_utf8(ThreadObject(self.carrier_object).name())));
+}
+
+Result<> call_on_own_object(Thread& self, KnownMethod& known) {
+  Method* method = TRY(known.get(self));
+  return call_virtual(self, *method, self.carrier_object);
+}
+
+// Thread.join waits on the thread's own monitor until it is no longer alive.
+void wake_joiners(Thread& self) {
+  monitor_enter(self, self.carrier_object);
+  ThreadObject object(self.carrier_object);
+  object.set_status(ThreadStatus::kTerminated);
+  object.set_sync(nullptr);
+  monitor_notify(self.carrier_object, true);
+  WEFT_CHECK(monitor_exit(self, self.carrier_object));
+}
+
+// Returns whether it was a user thread.
+bool end_java_thread(Thread& self) {
+  if (self.pending_exception) handle_uncaught_exception(self);
+  // Nobody is left to tell if cleaning up fails.
+  if (!call_on_own_object(self, thread_exit).ok()) take_exception(self);
+  release_all_locks(self);
+  wake_joiners(self);
+  return JavaThreads::instance().remove(self);
+}
+
+void run_java_thread(void* prepared, std::span<std::byte> java_stack) {
+  Thread& self = *static_cast<Thread*>(prepared);
+  adopt_thread(self, java_stack);
+  name_native_thread(to_utf8(ThreadObject(self.carrier_object).name()));
+  // An exception stays pending for the handler.
+  static_cast<void>(call_on_own_object(self, thread_run));
+  detach_native_thread(self);
+}
+
+struct VmThreadStart {
+  std::string name;
+  bool visible;
+  void (*body)(Thread& self);
+};
+
+void run_vm_thread(void* pointer, std::span<std::byte> java_stack) {
+  std::unique_ptr<VmThreadStart> start(static_cast<VmThreadStart*>(pointer));
+  name_native_thread(start->name);
+  Thread& self = attach_current_thread(java_stack);
+  self.jni_functions = jni_function_table();
+  // With the heap full it still has its work to do, if unseen.
+  if (start->visible && !create_thread_object(self, *system_thread_group, start->name, true).ok()) take_exception(self);
+  start->body(self);
+  detach_native_thread(self);
+}
+
+}  // namespace
+
+Thread* attach_native_thread() {
+  if (!map_signal_stack()) return nullptr;
+  Thread* self = attach_current_thread();
+  if (self)
+    self->jni_functions = jni_function_table();
+  else
+    unmap_signal_stack();
+  return self;
+}
+
+Result<> create_thread_object(Thread& self, Ref group, std::string_view name, bool daemon) {
+  Rooted kept_group(self, group ? group : *main_thread_group);
+  Method* constructor = TRY(attaching_constructor.get(self));
+  Rooted name_string(self, name.empty() ? nullptr : TRY(new_string(self, name)));
+  // The constructor knows an attaching thread by its being the current one already.
+  bind_thread_object(self, TRY(new_instance(self, *constructor->holder)));
+  if (!call(self, *constructor, self.carrier_object, kept_group.get(), name_string.get(), int32_t{0}, Ref{}, int64_t{0})
+           .ok()) {
+    unbind_thread_object(self);
+    return Thrown{};
+  }
+  ThreadObject object(self.carrier_object);
+  object.set_daemon(daemon);
+  object.set_status(ThreadStatus::kRunnable);
+  JavaThreads::instance().add(self);
+  return {};
+}
+
+Result<> create_main_thread_object(Thread& self) {
+  activity_listener = publish_activity;
+  Class* group_class = TRY(thread_group_class.initialize(self));
+  Method* make_system = TRY(system_group_constructor.get(self));
+  Method* make_child = TRY(group_constructor.get(self));
+  system_thread_group = new_global_handle(TRY(new_instance(self, *group_class)));
+  TRY(call(self, *make_system, *system_thread_group));
+  main_thread_group = new_global_handle(TRY(new_instance(self, *group_class)));
+  Ref name = TRY(new_string(self, "main"));
+  TRY(call(self, *make_child, *main_thread_group, *system_thread_group, name, kMaxThreadPriority, false));
+  return create_thread_object(self, nullptr, "main", false);
+}
+
+void detach_native_thread(Thread& self) {
+  bool was_user_thread = self.carrier_object && end_java_thread(self);
+  release_all_locks(self);
+  the_heap->retire_tlab(self);
+  detach_current_thread(self);
+  unmap_signal_stack();
+  // Last, because the process may end as soon as it is known.
+  if (was_user_thread) JavaThreads::instance().user_thread_ended();
+}
+
+bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self)) {
+  auto* start = new VmThreadStart{name, visible, body};
+  bool started = start_native_thread(Flags().ThreadStackSize * kKiB, run_vm_thread, start);
+  if (!started) delete start;
+  return started;
+}
+
+Result<> start_java_thread(Thread& self, Ref thread_object) {
+  Rooted kept(self, thread_object);
+  if (ThreadObject(kept.get()).status() != ThreadStatus::kNew)
+    return throw_new(self, "java/lang/IllegalThreadStateException");
+  Thread& thread = prepare_thread(self);
+  thread.jni_functions = jni_function_table();
+  bind_thread_object(thread, kept.get());
+  ThreadObject(kept.get()).set_status(ThreadStatus::kRunnable);
+  JavaThreads::instance().add(thread);
+
+  size_t stack_size = ThreadObject(kept.get()).stack_size();
+  bool started;
+  {
+    SafeRegion safe(self);
+    started = start_native_thread(stack_size, run_java_thread, &thread);
+  }
+  if (started) return {};
+
+  if (JavaThreads::instance().remove(thread)) JavaThreads::instance().user_thread_ended();
+  ThreadObject(kept.get()).set_sync(nullptr);
+  ThreadObject(kept.get()).set_status(ThreadStatus::kNew);
+  abandon_thread(self, thread);
+  return throw_message(self, kOutOfMemoryError,
+                       "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+void for_each_platform_thread(FunctionRef<void(Ref)> visit) {
+  JavaThreads::instance().for_each([&](Ref object) {
+    if (ThreadObject(object).sync() && !ThreadObject(object).is_virtual()) visit(object);
+  });
+}
+
+void wait_for_other_threads(Thread& self) {
+  bool is_user_thread = self.carrier_object && !ThreadObject(self.carrier_object).is_daemon();
+  JavaThreads::instance().wait_for_user_threads(self, is_user_thread ? 1 : 0);
+}
+
+}  // namespace weft

@@ -1,0 +1,214 @@
+#include "runtime/threading/thread_dump.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <unordered_map>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "gc/heap.h"
+#include "runtime/loading/modules.h"
+#include "runtime/support/strings.h"
+#include "runtime/threading/thread_locks.h"
+#include "runtime/threading/thread_object.h"
+#include "threads/handshake.h"
+
+namespace weft {
+namespace {
+
+constexpr std::string_view kOwnableName = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+constinit KnownClass ownable_synchronizer(kOwnableName);
+constinit KnownField<Ref> exclusive_owner(kOwnableName, "exclusiveOwnerThread");
+
+struct DumpedThread {
+  Thread* thread;
+  std::string name;
+  Blocker blocker;
+  std::string stack;
+};
+
+struct ActivityWords {
+  std::string_view summary, state;
+};
+
+ActivityWords words_for(Activity activity) {
+  switch (activity) {
+    case Activity::kRunnable: return {"runnable", "RUNNABLE"};
+    case Activity::kBlocked: return {"waiting for monitor entry", "BLOCKED (on object monitor)"};
+    case Activity::kWaiting: return {"in Object.wait()", "WAITING (on object monitor)"};
+    case Activity::kTimedWaiting: return {"in Object.wait()", "TIMED_WAITING (on object monitor)"};
+    case Activity::kParked: return {"waiting on condition", "WAITING (parking)"};
+    case Activity::kTimedParked: return {"waiting on condition", "TIMED_WAITING (parking)"};
+    case Activity::kSleeping: return {"waiting on condition", "TIMED_WAITING (sleeping)"};
+  }
+  fatal("unknown activity");
+}
+
+std::string describe_lock(Ref object) {
+  std::string type = object->klass()->external_name();
+  if (object->klass()->shape == Shape::kMirror) type += " for " + class_of_mirror(object)->external_name();
+  return fmt::format("<{:#018x}> (a {})", reinterpret_cast<uintptr_t>(object), type);
+}
+
+std::string describe_source(const Method& method, uint32_t bci) {
+  if (method.is_native()) return "Native Method";
+  const Class& holder = *method.holder;
+  std::optional<Bytes> attribute = holder.attributes.find(*holder.pool, "SourceFile");
+  if (!attribute) return "Unknown Source";
+  std::string_view file = holder.pool->utf8_at(read_u16(attribute->data()));
+  int line = method.line_at(bci);
+  return line < 0 ? std::string(file) : fmt::format("{}:{}", file, line);
+}
+
+std::string describe_activation(const Activation& activation) {
+  const Method& method = *activation.method;
+  const Module& module = module_of(*method.holder);
+  std::string origin;
+  if (module.is_named()) origin = module.name + (module.version ? "@" + *module.version : "") + "/";
+  return fmt::format("\tat {}.{}({}{})\n", method.holder->external_name(), method.name->view(), origin,
+                     describe_source(method, activation.bci));
+}
+
+std::string_view blocker_phrase(Thread& thread, const Blocker& blocker) {
+  if (blocker.kind == Blocker::Kind::kParked) return "parking to wait for ";
+  if (blocker.kind == Blocker::Kind::kWaiting) return "waiting on";
+  // A waiter's entries stay in its lock stack.
+  bool was_waiting = std::find(thread.locks.base, thread.locks.top, blocker.object) != thread.locks.top;
+  return was_waiting ? "waiting to re-lock in wait()" : "waiting to lock";
+}
+
+std::string describe_stack(Thread& thread, const Blocker& blocker) {
+  std::vector<Activation> activations = capture_activations(thread);
+  std::vector<HeldLock> locks = held_locks(thread, activations);
+  auto lock = locks.begin();
+  std::string text;
+  for (size_t depth = 0; depth < activations.size(); depth++) {
+    text += describe_activation(activations[depth]);
+    if (depth == 0 && blocker.object)
+      text += fmt::format("\t- {} {}\n", blocker_phrase(thread, blocker), describe_lock(blocker.object));
+    for (; lock != locks.end() && lock->depth == depth; ++lock)
+      text += fmt::format("\t- locked {}\n", describe_lock(lock->object));
+  }
+  return text;
+}
+
+std::string describe_java_thread(const DumpedThread& dumped) {
+  ThreadObject object(dumped.thread->carrier_object);
+  ActivityWords words = words_for(dumped.blocker.activity);
+  int native_id = dumped.thread->native_id;
+  return fmt::format("\"{}\" #{} [{}] {}prio={} os_prio=0 tid={:#018x} nid={} {}\n   java.lang.Thread.State: {}\n{}\n",
+                     dumped.name, object.id(), native_id, object.is_daemon() ? "daemon " : "", object.priority(),
+                     reinterpret_cast<uintptr_t>(dumped.thread), native_id, words.summary, words.state, dumped.stack);
+}
+
+std::string describe_vm_thread(const Thread& thread) {
+  std::string name = read_text_file(fmt::format("/proc/self/task/{}/comm", thread.native_id)).value_or("");
+  if (name.ends_with('\n')) name.pop_back();
+  return fmt::format("\"{}\" os_prio=0 tid={:#018x} nid={}\n\n", name, reinterpret_cast<uintptr_t>(&thread),
+                     thread.native_id);
+}
+
+constexpr size_t kNobody = SIZE_MAX;
+
+// For each thread, the one that owns the monitor or the java.util.concurrent lock that it is trying to take.
+std::vector<size_t> find_obstructors(std::span<const DumpedThread> threads) {
+  std::unordered_map<Ref, size_t> by_held_lock, by_thread_object;
+  for (size_t i = 0; i < threads.size(); i++) {
+    const LockStack& locks = threads[i].thread->locks;
+    const Blocker& blocker = threads[i].blocker;
+    by_thread_object[threads[i].thread->carrier_object] = i;
+    for (Ref entry : std::span(locks.base, locks.top)) {
+      if (!LockStack::is_recursive(entry) && !blocker.has_given_up(entry)) by_held_lock[entry] = i;
+    }
+  }
+  auto look_up = [](const auto& map, Ref key) { return map.contains(key) ? map.at(key) : kNobody; };
+  std::vector<size_t> obstructors;
+  for (const DumpedThread& dumped : threads) {
+    const Blocker& blocker = dumped.blocker;
+    if (blocker.kind == Blocker::Kind::kEntering)
+      obstructors.push_back(look_up(by_held_lock, blocker.object));
+    else if (blocker.kind == Blocker::Kind::kParked && ownable_synchronizer.is_instance(blocker.object))
+      obstructors.push_back(look_up(by_thread_object, exclusive_owner.get(blocker.object)));
+    else
+      obstructors.push_back(kNobody);
+  }
+  return obstructors;
+}
+
+std::string describe_cycle(std::span<const DumpedThread> threads, std::span<const size_t> obstructors, size_t first) {
+  std::string waits, stacks;
+  size_t i = first;
+  do {
+    const DumpedThread& dumped = threads[i];
+    bool parked = dumped.blocker.kind == Blocker::Kind::kParked;
+    i = obstructors[i];
+    waits += fmt::format("\"{}\":\n  waiting {} {},\n  which is held by \"{}\"\n\n", dumped.name,
+                         parked ? "for ownable synchronizer" : "to lock monitor", describe_lock(dumped.blocker.object),
+                         threads[i].name);
+    stacks += fmt::format("\"{}\":\n{}", dumped.name, dumped.stack);
+  } while (i != first);
+  return fmt::format(
+      "Found one Java-level deadlock:\n{:=<29}\n{}Java stack information for the threads listed above:\n{:=<51}\n{}\n",
+      "", waits, "", stacks);
+}
+
+// Each thread waits for at most one other, so a walk that meets its own trail has found a cycle.
+std::string describe_deadlocks(std::span<const DumpedThread> threads) {
+  std::vector<size_t> obstructors = find_obstructors(threads);
+  std::vector<size_t> reached_from(threads.size(), kNobody);
+  std::string text;
+  size_t count = 0;
+  for (size_t start = 0; start < threads.size(); start++) {
+    size_t i = start;
+    for (; i != kNobody && reached_from[i] == kNobody; i = obstructors[i]) reached_from[i] = start;
+    if (i == kNobody || reached_from[i] != start) continue;
+    text += describe_cycle(threads, obstructors, i);
+    count++;
+  }
+  if (count > 0) text += fmt::format("Found {} deadlock{}.\n\n", count, count == 1 ? "" : "s");
+  return text;
+}
+
+std::string describe_threads() {
+  std::vector<DumpedThread> java_threads;
+  std::string text, vm_threads;
+  for_each_thread([&](Thread& thread) {
+    if (!thread.carrier_object || !ThreadObject(thread.carrier_object).is_constructed()) {
+      vm_threads += describe_vm_thread(thread);
+      return;
+    }
+    Blocker blocker = blocker_of(thread);
+    java_threads.push_back(
+        {&thread, to_utf8(ThreadObject(thread.carrier_object).name()), blocker, describe_stack(thread, blocker)});
+    text += describe_java_thread(java_threads.back());
+  });
+  return text + vm_threads + describe_deadlocks(java_threads);
+}
+
+std::string local_timestamp() {
+  time_t now = time(nullptr);
+  tm local{};
+  char text[32];
+  return {text, strftime(text, sizeof text, "%F %T", localtime_r(&now, &local))};
+}
+
+}  // namespace
+
+std::string format_thread_dump(Thread& self) {
+  std::string threads;
+  at_safepoint(self, [&] { threads = describe_threads(); });
+  return fmt::format("{}\nFull thread dump {}:\n\n{}Heap\n total reserved {}K, committed {}K, used {}K\n\n",
+                     local_timestamp(), kVmName, threads, the_heap->max_bytes() / kKiB,
+                     the_heap->committed_bytes() / kKiB, the_heap->used_bytes() / kKiB);
+}
+
+void print_thread_dump(Thread& self) {
+  std::string dump = format_thread_dump(self);
+  SafeRegion safe(self);
+  write_fully(STDOUT_FILENO, dump);
+}
+
+}  // namespace weft
