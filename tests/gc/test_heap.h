@@ -1,0 +1,56 @@
+// A heap with hand-made classes, for tests that run without Java.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <initializer_list>
+#include <memory>
+
+#include "base/flags.h"
+#include "gc/access.h"
+#include "gc/g1/g1_heap.h"
+#include "objects/loader_data.h"
+#include "threads/attach.h"
+#include "threads/handles.h"
+
+namespace weft {
+
+// The fields of a node, and of a mirror's statics.
+inline constexpr uint32_t kLeft = 8, kRight = 12, kNumber = 16, kStaticField = 24;
+
+class HeapTest : public testing::Test {
+ protected:
+  // Set any other flags first. Every collection is verified.
+  void start(size_t max_heap = 32 * kMiB, int workers = 4);
+  void TearDown() override;
+
+  Class* define_class(LoaderData& loader, Shape shape, uint32_t size, std::initializer_list<ReferenceRun> references);
+  Class* define_node_class(LoaderData& loader) { return define_class(loader, Shape::kPlain, 24, {{kLeft, 2}}); }
+
+  // Null when the heap is exhausted.
+  Ref try_instance(Thread& thread, const Class& klass);
+  Ref try_array(Thread& thread, const Class& klass, size_t length);
+  Ref node(int64_t number, const Class* klass = nullptr);
+  Ref references(size_t length) { return try_array(self_, *reference_array_, length); }
+  Ref bytes(size_t length) { return try_array(self_, *byte_array_, length); }
+  // With one static reference. The class's loader holds it.
+  Ref mirror(Class& klass);
+  // Nodes numbered from `length` - 1 down to 0, linked through kLeft.
+  Ref chain(int64_t length);
+
+  static int64_t number_of(Ref node) { return load_field<int64_t>(node, kNumber); }
+  static testing::AssertionResult is_chain(Ref head, int64_t length);
+  RegionKind kind_of(Ref object) const { return heap_->regions().containing(object).kind; }
+  size_t region_size() const { return heap_->regions().region_size(); }
+  g1::EvacuationResult collect_young() { return heap_->collect_young(self_); }
+  void collect_full() { heap_->collect(self_, CollectionCause::kExplicit); }
+
+  const Flags original_flags_ = flags;
+  AttachedThread attached_;
+  Thread& self_ = attached_;
+  std::unique_ptr<g1::G1Heap> heap_;
+  LoaderData* boot_ = nullptr;
+  Class *node_ = nullptr, *reference_array_ = nullptr, *byte_array_ = nullptr, *mirror_ = nullptr;
+};
+
+}  // namespace weft
