@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/check.h"
 #include "objects/bytecodes.h"
 #include "objects/descriptor.h"
 #include "objects/loader_data.h"
