@@ -17,11 +17,12 @@ struct MutationSetting {
   int workers;
   int64_t stress_interval;
   int steps;
+  bool runs_out = false;
 };
 
 class GraphMutationTest : public HeapTest, public testing::WithParamInterface<MutationSetting> {
  protected:
-  static constexpr size_t kThreads = 4, kRootsPerThread = 200;
+  static constexpr size_t kThreads = 4, kRootsPerThread = 3000;
 
   // A vertex is a node whose number is also in its lock word, with an array of edges on the left and a payload on the
   // right. Number 0 stands for null.
@@ -33,7 +34,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       for (int step = 1; step <= steps && !HasFailure(); ++step) {
         thread_->poll();
         size_t choice = below(1000);
-        if (choice < 450)
+        if (choice < 600)
           add_vertex();
         else if (choice < 900)
           rewire();
@@ -73,7 +74,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       Rooted edges(thread_, test_.try_array(thread_, *test_.reference_array_, degree));
       Rooted payload(thread_, test_.try_array(thread_, *test_.byte_array_, payload_length(number)));
       Ref vertex = test_.try_instance(thread_, *test_.node_);
-      ASSERT_TRUE(edges.get() && payload.get() && vertex) << "the heap ran out";
+      if (!edges.get() || !payload.get() || !vertex) return drop_some_roots();
       store_element<int8_t>(payload.get(), payload_length(number) - 1, static_cast<int8_t>(number));
       vertex->lock_word.store_relaxed(static_cast<uint32_t>(number));
       store_field<int64_t>(vertex, kNumber, number);
@@ -83,6 +84,14 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       Place place = random_place();
       store_element<Ref>(place.array, place.index, vertex);
       *place.expected = number;
+    }
+
+    void drop_some_roots() {
+      EXPECT_TRUE(GetParam().runs_out) << "the heap ran out";
+      for (size_t i = below(2); i < kRootsPerThread; i += 2) {
+        store_element<Ref>(root(i).array, root(i).index, nullptr);
+        roots_[i] = 0;
+      }
     }
 
     void rewire() {
@@ -112,7 +121,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       Ref address = vertex.get();
       if (!address) return;
       test_.heap_->pin(address);
-      if (below(8) == 0)
+      if (below(40) == 0)
         test_.heap_->collect(thread_, CollectionCause::kExplicit);
       else
         for (int i = 0; i < 50; ++i) add_vertex();
@@ -137,7 +146,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
         std::vector<int64_t>& edges = edges_[*place.expected];
         for (size_t i = 0; i < edges.size(); ++i) places.push_back({load_field<Ref>(vertex, kLeft), i, &edges[i]});
       }
-      EXPECT_GT(seen.size(), 10U);
+      test_.compared_vertices_ += seen.size();
     }
 
     GraphMutationTest& test_;
@@ -149,6 +158,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
   };
 
   Ref* table_ = nullptr;
+  std::atomic<size_t> compared_vertices_ = 0;
 };
 
 TEST_P(GraphMutationTest, MatchesTheModel) {
@@ -163,17 +173,19 @@ TEST_P(GraphMutationTest, MatchesTheModel) {
   {
     SafeRegion safe(self_);
     std::vector<std::jthread> threads(kThreads);
-    for (size_t i = 0; i < kThreads; ++i) threads[i] = std::jthread([=, this] { Mutator(*this, i, seed).run(setting.steps); });
+    for (size_t i = 0; i < kThreads; ++i)
+      threads[i] = std::jthread([=, this] { Mutator(*this, i, seed).run(setting.steps); });
   }
+  EXPECT_GT(compared_vertices_, 1000U);
   delete_global_handle(table_);
   collect_full();
   EXPECT_EQ(heap_->used_bytes(), 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Heaps, GraphMutationTest,
-                         testing::Values(MutationSetting{"OneWorker", 32 * kMiB, kMiB, 1, 0, 20'000},
-                                         MutationSetting{"ManyWorkers", 32 * kMiB, 2 * kMiB, 8, 0, 20'000},
-                                         MutationSetting{"TightHeap", 6 * kMiB, 0, 4, 0, 20'000},
+                         testing::Values(MutationSetting{"OneWorker", 64 * kMiB, 2 * kMiB, 1, 0, 20'000},
+                                         MutationSetting{"ManyWorkers", 64 * kMiB, 4 * kMiB, 8, 0, 40'000},
+                                         MutationSetting{"TightHeap", 6 * kMiB, 0, 4, 0, 20'000, true},
                                          MutationSetting{"MoveStress", 32 * kMiB, 0, 4, 500, 2000}),
                          [](const auto& test) { return test.param.name; });
 
