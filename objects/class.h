@@ -82,7 +82,7 @@ struct Class : AccessFlags {
   Shared<Class*> nest_host;
   Shared<const void*> initializing_thread;
   Ref* initialization_error;
-  // For an interface: null, its one direct or indirect implementing class, or itself once there are several.
+  // For an interface: null, its one implementing class that is not abstract, or itself once there are several.
   Shared<Class*> implementor;
   Shared<bool> has_subclass;
   uint32_t fields_end;   // Where a subclass's instance fields may start.

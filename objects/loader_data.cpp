@@ -33,6 +33,7 @@ struct RootBlock {
 constinit std::atomic<LoaderData*> newest_loader_data = nullptr;
 // Relaxed: it only decides when to collect.
 constinit std::atomic<size_t> unloadable_metaspace = 0;
+constinit thread_local LoaderData::Journal* allocation_journal = nullptr;
 
 }  // namespace
 
@@ -151,8 +152,12 @@ size_t LoaderData::unloadable_bytes() { return unloadable_metaspace.load(std::me
 void* LoaderData::allocate(size_t size, size_t alignment) {
   WEFT_ASSERT(alignment <= kMetaspaceGranule);
   MutexLock lock(storage_->mutex);
-  return storage_->allocate(size, alignment, MetaspaceLimit::kObserve);
+  void* block = storage_->allocate(size, alignment, MetaspaceLimit::kObserve);
+  if (block && allocation_journal) allocation_journal->emplace_back(static_cast<std::byte*>(block), size);
+  return block;
 }
+
+void LoaderData::keep_journal(Journal* journal) { allocation_journal = journal; }
 
 void LoaderData::deallocate(void* block, size_t size) {
   size = align_up(size, 8);
@@ -185,7 +190,6 @@ void LoaderData::visit_roots(FunctionRef<void(Ref*)> visit) NO_THREAD_SAFETY_ANA
 }
 
 void LoaderData::on_free(void (*release)(void*), void* argument) {
-  if (permanent_) return;
   MutexLock lock(storage_->mutex);
   storage_->releases.emplace_back(release, argument);
 }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <new>
 #include <span>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "objects/object.h"
@@ -28,6 +29,9 @@ class LoaderData {
 
   // Zeroed metadata below 2 GiB. Thread-safe, no safepoint. Null when metaspace is exhausted.
   void* allocate(size_t size, size_t alignment = 8);
+  // While one is set, allocate() lists in it the blocks that it gives to this thread.
+  using Journal = std::vector<std::span<std::byte>>;
+  static void keep_journal(Journal* journal);
   // Takes back a block that nothing refers to, for later allocations of this loader.
   void deallocate(void* block, size_t size);
   // A root that lasts as long as this does. It is written only here and by the collector. Thread-safe, no safepoint.
@@ -43,7 +47,10 @@ class LoaderData {
 
   // Counts as permanent until unpin(), for as long as no object can keep it live. Called by a Running thread.
   void pin() { pinned_ = true; }
-  void unpin() { pinned_ = false; }
+  void unpin() {
+    marked.store(true, std::memory_order_relaxed);
+    pinned_ = false;
+  }
 
   Ref loader() const { return *loader_; }
   bool is_permanent() const { return permanent_ || pinned_; }

@@ -17,6 +17,10 @@ struct ClassDefinition {
   Bytes bytes;
   // The bytes outlive the VM, so they need no copy.
   bool bytes_are_permanent = false;
+  // If the loader has a class of this name by now, that is the result and not an error.
+  bool may_exist = false;
+  // Becomes Package::source. It lasts as long as the VM.
+  const char* boot_path_entry = nullptr;
   // For -verbose:class.
   std::string_view source = "__JVM_DefineClass__";
   // Roots, or null.

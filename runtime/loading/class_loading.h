@@ -26,7 +26,9 @@ Result<Class*> array_class_of(Thread& self, Class& component);
 
 // A class or array class as `initiating` sees it. Throws NoClassDefFoundError if there is none.
 Result<Class*> load_class(Thread& self, LoaderData& initiating, std::string_view name);
-// The same for a field descriptor or "V".
+// Null if there is none, unless a class loader throws ClassNotFoundException.
+Result<Class*> find_class(Thread& self, LoaderData& initiating, std::string_view name);
+// As load_class, for a field descriptor or "V".
 Result<Class*> load_class_by_descriptor(Thread& self, LoaderData& initiating, std::string_view descriptor);
 // Null unless `initiating` has loaded it already. No safepoint.
 Class* find_loaded_class(LoaderData& initiating, std::string_view name);

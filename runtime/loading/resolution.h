@@ -44,7 +44,7 @@ Method* select_special(const Class& caller, Class& referenced, Method& resolved)
 Thrown throw_selection_error(Thread& self, Class& receiver, Method& resolved);
 // Throws IllegalAccessError unless `accessor` may name `target` (JVMS 5.4.4).
 Result<> check_class_access(Thread& self, Class& accessor, Class& target);
-// Never fails: a class with no valid host is its own.
+// A class with no valid host is its own. Throws only a VirtualMachineError.
 Result<Class*> nest_host_of(Thread& self, Class& klass);
 
 // "int java.lang.String.indexOf(int, int)", for error messages.

@@ -1,6 +1,7 @@
 // java.lang.String from C++. Text is modified UTF-8. Functions that take the thread are safepoints.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,7 @@ namespace weft {
 
 Result<Ref> new_string(Thread& self, std::string_view text);
 Result<Ref> new_string(Thread& self, std::u16string_view text);
+Result<Ref> new_string_array(Thread& self, std::span<const std::string_view> texts);
 Result<Ref> intern_string(Thread& self, std::string_view text);
 Result<Ref> intern_string(Thread& self, Ref string);
 

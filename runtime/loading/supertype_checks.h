@@ -1,0 +1,13 @@
+#pragma once
+
+#include "objects/class.h"
+#include "threads/result.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// Whether a class under construction may extend and implement what it names (JVMS 5.3.5). Throws
+// IncompatibleClassChangeError or IllegalAccessError. A safepoint.
+Result<> check_supertypes(Thread& self, const Class& klass);
+
+}  // namespace weft
