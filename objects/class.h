@@ -131,6 +131,11 @@ struct Class : AccessFlags {
 };
 static_assert(std::is_trivially_copyable_v<Class>);
 
+// A final field that not even reflection may change.
+inline bool is_trusted_final(const Field& field) {
+  return field.is_final() && (field.is_static() || field.holder->is_hidden || field.holder->is_record);
+}
+
 // Offsets in the library classes that the collector treats specially. The loader fills them in as it lays those out.
 struct SpecialOffsets {
   uint32_t mirror_class;  // Injected long: the Class* that the mirror stands for.

@@ -30,8 +30,4 @@ enum class Resume {
 // Throws the pending exception at the frame that `link` names, as if its callee had.
 [[noreturn]] void unwind_to(Thread& self, FrameLink link);
 
-// The frame of `method` does not fit, with Thread::last_frame at its caller. Returns normally if an activation with
-// @ReservedStackAccess lets the stack grow into its slack; Thread::stack_limit is then lower.
-Result<> handle_stack_overflow(Thread& self, const Method& method);
-
 }  // namespace weft

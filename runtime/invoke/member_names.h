@@ -7,6 +7,21 @@
 
 namespace weft {
 
+inline constexpr std::string_view kMethodHandleNatives = "java/lang/invoke/MethodHandleNatives";
+
+// JVMS 5.4.3.5.
+enum class HandleKind : uint8_t {
+  kGetField = 1,
+  kGetStatic,
+  kPutField,
+  kPutStatic,
+  kInvokeVirtual,
+  kInvokeStatic,
+  kInvokeSpecial,
+  kNewInvokeSpecial,
+  kInvokeInterface
+};
+
 // The way from a method handle to the method that it runs.
 inline constinit KnownField<Ref> method_handle_form("java/lang/invoke/MethodHandle", "form");
 inline constinit KnownField<Ref> lambda_form_entry("java/lang/invoke/LambdaForm", "vmentry");

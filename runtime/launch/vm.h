@@ -9,6 +9,11 @@ namespace weft {
 
 JavaVM* java_vm();
 
+// Boots the VM on the calling thread, which ends up attached and Running. Options that cannot be parsed give an error
+// code; any later failure ends the process.
+jint start_vm(const JavaVMInitArgs& init_args);
+// Waits for the other threads that are not daemons, runs the shutdown hooks, detaches `self`, and stops the rest.
+void destroy_vm(Thread& self);
 // Ends the process at once, without shutdown hooks.
 [[noreturn]] void exit_vm(int status);
 

@@ -130,7 +130,7 @@ Result<Ref> reflect_field(Thread& self, Field& field) {
   TRY(begin_member(self, builder, field_layout, field, holder.fields, kFieldModifiers));
   TRY(builder.fill(reflected_field_name, intern_string(self, field.name->view())));
   TRY(builder.fill(reflected_field_type, mirror_of_descriptor(self, holder, field.descriptor->view())));
-  builder.set(reflected_trusted_final, field.is_final() && (field.is_static() || holder.is_hidden || holder.is_record));
+  builder.set(reflected_trusted_final, is_trusted_final(field));
   return builder.get();
 }
 

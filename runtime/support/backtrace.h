@@ -1,6 +1,7 @@
 // Stack traces: captured cheaply, and turned into StackTraceElements only when someone looks.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,5 +25,13 @@ Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activation
 Result<> fill_stack_trace_element(Thread& self, Ref element, Method& method, int bci);
 // Records the current stack in `throwable`, without the frames that are constructing it.
 Result<> fill_in_backtrace(Thread& self, Ref throwable);
+
+// Gives `throwable` room for a short trace, which refill_backtrace later records without allocating or a safepoint.
+Result<> reserve_backtrace(Thread& self, Ref throwable);
+void refill_backtrace(Thread& self, Ref throwable);
+// Fills an array of empty StackTraceElements from Throwable.backtrace.
+Result<> expand_backtrace(Thread& self, Ref backtrace, Ref elements);
+// Where `throwable` was made; empty if that is unknown or in a hidden frame. No safepoint.
+std::optional<Activation> origin_of(Ref throwable);
 
 }  // namespace weft

@@ -2,7 +2,6 @@
 
 #include "gc/access.h"
 #include "gc/heap.h"
-#include "runtime/interpreter/calls.h"
 #include "runtime/loading/known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
@@ -10,8 +9,6 @@
 
 namespace weft {
 namespace {
-
-constinit KnownMethod register_cloned_finalizee("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
 
 std::string_view copied_element_name(const Class& array_class) {
   return array_class.shape == Shape::kReferenceArray ? "object array" : array_class.component->name->view();
@@ -103,8 +100,7 @@ Result<Ref> clone_object(Thread& self, Ref object) {
   copy_object_body(kept.get(), copy);
   if (!klass.has_finalizer) return copy;
   kept.set(copy);
-  Method* register_finalizee = TRY(register_cloned_finalizee.get(self));
-  TRY(call(self, *register_finalizee, kept.get()));
+  TRY(register_if_finalizable(self, copy));
   return kept.get();
 }
 

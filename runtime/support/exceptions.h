@@ -59,6 +59,9 @@ template <typename... Arguments>
   return throw_message(self, class_name, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
+// Makes what throw_out_of_memory and throw_stack_overflow need. During boot.
+Result<> prepare_exhaustion_errors(Thread& self);
+
 // These need neither stack nor free heap.
 enum class Exhausted { kHeap, kMetaspace, kArraySize };
 [[gnu::cold]] Thrown throw_out_of_memory(Thread& self, Exhausted what);

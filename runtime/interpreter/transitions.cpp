@@ -1,0 +1,117 @@
+#include "runtime/interpreter/transitions.h"
+
+namespace weft::interpreter {
+
+extern "C" [[gnu::visibility("hidden")]] const char weft_enter_interpreter[], weft_return_to_interpreter[],
+    weft_return_to_native[];
+
+namespace {
+
+// Before any other static constructor, and so before any method exists.
+[[gnu::constructor(101)]] void publish_transitions() {
+  frame_transitions = {weft_enter_interpreter, weft_return_to_interpreter, weft_return_to_native};
+}
+
+}  // namespace
+
+// One function, so that all labels share the operands. Handlers are entered with the address of .Lc_frame where their
+// return address would be: they never return, but a native unwinder then finds its way to the C++ caller.
+[[gnu::naked]] Slot weft_call_java(Thread* /*self*/, Method* /*method*/, Slot* /*free_stack*/) {
+  asm(R"(
+    .macro weft_label name
+      .p2align 4
+      .globl \name
+      .hidden \name
+      \name:
+    .endm
+    .macro weft_arguments direction
+      .set .Lslot, 0
+      .irp register, rdi, rsi, rdx, rcx, r8, r9, r10, r11
+        .ifc \direction, load
+          mov %c[arguments] + .Lslot(%%r15), %%\register
+        .else
+          mov %%\register, %c[arguments] + .Lslot(%%r15)
+        .endif
+        .set .Lslot, .Lslot + 8
+      .endr
+    .endm
+    .macro weft_switch_to_c_stack
+      mov %c[c_stack_top](%%r15), %%rsp
+      lea .Lc_frame(%%rip), %%rax
+      push %%rax
+      xor %%ebp, %%ebp
+    .endm
+
+    .irp register, rbp, rbx, r12, r13, r14, r15
+      push %%\register
+      .cfi_adjust_cfa_offset 8
+      .cfi_rel_offset %%\register, 0
+    .endr
+    mov %%rdi, %%r15
+    pushq %c[c_stack_top](%%r15)
+    .cfi_adjust_cfa_offset 8
+    mov %%rsp, %c[c_stack_top](%%r15)
+  .Lc_frame:
+    mov %%rsi, %%rax
+    mov %%rdx, %%rsp
+    .cfi_undefined %%rip
+    pushq %c[last_frame](%%r15)
+    weft_arguments load
+    call *%c[entry](%%rax)
+  .globl weft_return_to_native
+  .hidden weft_return_to_native
+  weft_return_to_native:
+    popq %c[last_frame](%%r15)
+    mov %c[c_stack_top](%%r15), %%rsp
+    popq %c[c_stack_top](%%r15)
+    .irp register, r15, r14, r13, r12, rbx, rbp
+      pop %%\register
+    .endr
+    ret
+
+  weft_label weft_enter_interpreter
+    weft_arguments store
+    mov %%rax, %%r12
+    mov %%rsp, %%r13
+    weft_switch_to_c_stack
+    jmp weft_interpret_call
+
+  weft_label weft_call_machine
+    mov %%r13, %%rsp
+    mov %%rdi, %%rax
+    weft_arguments load
+    call *%%r12
+  .globl weft_return_to_interpreter
+  .hidden weft_return_to_interpreter
+  weft_return_to_interpreter:
+    mov %%rax, %%r12
+    mov %%rsp, %%r13
+    weft_switch_to_c_stack
+    jmp weft_resume_caller
+
+  weft_label weft_jump_machine
+    mov %%r13, %%rsp
+    mov %%rdi, %%rax
+    weft_arguments load
+    jmp *%%r12
+
+  weft_label weft_return_machine
+    mov %%r13, %%rsp
+    mov %%r12, %%rax
+    ret
+
+  weft_label weft_restart
+    mov %%rdi, %%r12
+    mov %%rsi, %%r13
+    mov %%rdx, %%r14
+    mov %%rcx, %%r15
+    mov %%r8, %%rdi
+    weft_switch_to_c_stack
+    jmp *%%r9
+  )"
+      :
+      : [arguments] "i"(offsetof(Thread, arguments)), [c_stack_top] "i"(offsetof(Thread, c_stack_top)),
+        [last_frame] "i"(offsetof(Thread, last_frame)), [entry] "i"(offsetof(Method, entry)));
+}
+
+}  // namespace weft::interpreter
