@@ -74,6 +74,10 @@ endforeach()
 
 if(NOT WEFT_SANITIZER)
   add_test(NAME launch/exports COMMAND "${harness}/check-exports" "${WEFT_HOME}")
+  add_executable(embedder tests/launch/embedder.cpp)
+  add_dependencies(java_tests embedder)
+  add_test(NAME launch/embedding COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so")
+  set_tests_properties(launch/embedding PROPERTIES LABELS launch TIMEOUT 60)
   foreach(group classes options environment signals tools)
     add_test(NAME launch/${group}
              COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})

@@ -1,0 +1,117 @@
+// flags: -XX:MaxDirectMemorySize=4m --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// javac: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// modes: default interpreter eager stress
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import jdk.internal.misc.Unsafe;
+
+/** Memory outside the heap: raw accesses, exhaustion, a truncated mapping and closing an arena that is in use. */
+public class NativeMemory {
+    static final Unsafe UNSAFE = Unsafe.getUnsafe();
+
+    public static void main(String[] arguments) throws Exception {
+        misalignedAccesses();
+        overlappingSwaps();
+        exhaustion();
+        truncatedMapping();
+        for (int round = 0; round < 5; round++) closeWhileReading();
+    }
+
+    static void misalignedAccesses() {
+        long address = UNSAFE.allocateMemory(16);
+        for (int shift = 0; shift < 8; shift++) {
+            UNSAFE.setMemory(address, 16, (byte) 0);
+            UNSAFE.putLong(address + shift, 0x8807060504030201L);
+            assert UNSAFE.getByte(address + shift) == 1 && UNSAFE.getByte(address + shift + 8) == 0;
+            assert UNSAFE.getInt(address + shift + 1) == 0x05040302;
+            assert UNSAFE.getShortUnaligned(null, address + shift + 6) == (short) 0x8807;
+            assert UNSAFE.getCharUnaligned(null, address + shift + 6) == 0x8807;
+        }
+        UNSAFE.freeMemory(address);
+    }
+
+    static void overlappingSwaps() {
+        byte[] original = new byte[5000];
+        for (int i = 0; i < original.length; i++) original[i] = (byte) (i * 7 + i / 256);
+        long base = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+        for (int size : new int[] {2, 4, 8}) {
+            for (int target : new int[] {3, 100, 117}) {
+                byte[] bytes = original.clone();
+                int length = 4096 + size;
+                UNSAFE.copySwapMemory(bytes, base + 100, bytes, base + target, length, size);
+                for (int i = 0; i < length; i++) assert bytes[target + i] == original[100 + (i ^ (size - 1))];
+                assert bytes[target + length] == original[target + length];
+            }
+        }
+    }
+
+    static void exhaustion() {
+        List<ByteBuffer> held = new ArrayList<>();
+        try {
+            while (held.size() < 10) held.add(ByteBuffer.allocateDirect(1 << 20));
+            assert false;
+        } catch (OutOfMemoryError e) {
+            assert e.getMessage().contains("direct buffer memory") && held.size() <= 4;
+        }
+        held.clear();
+        // Fits only if collections free the earlier ones.
+        for (int i = 0; i < 12; i++) assert ByteBuffer.allocateDirect(1 << 20).get(i) == 0;
+        try {
+            UNSAFE.allocateMemory(1L << 60);
+            assert false;
+        } catch (OutOfMemoryError e) {
+            assert e.getMessage().startsWith("Unable to allocate");
+        }
+    }
+
+    static void truncatedMapping() throws Exception {
+        Path file = Files.createTempFile("mapping", null);
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE)) {
+            ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 16);
+            channel.truncate(4096);
+            List<Runnable> accesses =
+                    List.of(() -> mapped.getInt(8192), () -> mapped.put(8192, (byte) 1), () -> mapped.get(0, new byte[9000]));
+            for (Runnable access : accesses) {
+                try {
+                    access.run();
+                    Thread.yield();  // The error may be delivered late.
+                    assert false;
+                } catch (InternalError e) {
+                    assert e.getMessage().contains("unsafe memory access");
+                }
+            }
+            assert mapped.putInt(0, 7).getInt(0) == 7;
+        }
+    }
+
+    /** The segment is large enough to be unmapped when freed, so a late access would crash. */
+    static void closeWhileReading() throws Exception {
+        Arena arena = Arena.ofShared();
+        MemorySegment segment = arena.allocate(40 << 20);
+        MemorySegment low = segment.asSlice(0, 1 << 16), high = segment.asSlice(1 << 20, 1 << 16);
+        CountDownLatch reading = new CountDownLatch(1);
+        FutureTask<Boolean> reader = new FutureTask<>(() -> {
+            try {
+                while (low.mismatch(high) == -1 && high.get(ValueLayout.JAVA_LONG, 0) == 0) reading.countDown();
+                return false;
+            } catch (IllegalStateException closed) {
+                return true;
+            }
+        });
+        new Thread(reader).start();
+        reading.await();
+        arena.close();
+        assert reader.get();
+    }
+}
