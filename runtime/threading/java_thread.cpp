@@ -1,4 +1,5 @@
 #include "runtime/threading/java_thread.h"
+#include "base/mutex.h"
 
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 
 #include <alloca.h>
 #include <pthread.h>
+#include <utility>
 
 #include <csignal>
 #include <memory>
