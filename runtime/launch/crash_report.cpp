@@ -5,7 +5,7 @@
 #include <backtrace.h>
 #include <cxxabi.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <ucontext.h>
 #include <unistd.h>
