@@ -17,9 +17,9 @@ namespace weft::interpreter {
 #define RETURN_VALUE(slots)                                                                              \
   do {                                                                                                   \
     if (frame->caller_distance == 0) TAIL_CALL weft_return_machine(pc, locals + 1, locals, self, frame); \
+    frame = caller_of(frame).interpreted();                                                              \
     sp = locals + 1;                                                                                     \
     push_slots(sp, reinterpret_cast<Slot>(pc), (slots));                                                 \
-    frame = caller_of(frame).interpreted();                                                              \
     locals = frame->locals();                                                                            \
     pc = frame->pc;                                                                                      \
     NEXT(invoke_length(pc));                                                                             \
