@@ -81,7 +81,8 @@ struct Node {
   uint8_t flags = 0;
   uint32_t id = 0;
   uint32_t location = kAnyLocation;
-  uint16_t reason = 0;  // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
+  uint16_t reason = 0;          // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
+  uint16_t input_capacity = 0;  // For Graph::append_input().
   int64_t value = 0;
   std::span<Node*> inputs;
   Block* block = nullptr;
@@ -115,14 +116,26 @@ inline Node* resolve(Node* node) {
   return node;
 }
 
+template <typename Visit>
+void for_each_scope_value(FrameState& scope, Visit&& visit) {
+  for (Node*& value : scope.values) {
+    if (value) visit(value);
+  }
+  if (scope.locked) visit(scope.locked);
+}
+
 // Visits each Node*& of `state` and its callers that is not null.
 template <typename Visit>
 void for_each_state_value(FrameState* state, Visit&& visit) {
-  for (; state; state = state->caller) {
-    for (Node*& value : state->values) {
-      if (value) visit(value);
-    }
-    if (state->locked) visit(state->locked);
+  for (; state; state = state->caller) for_each_scope_value(*state, visit);
+}
+
+// The same, but skips the states that have been visited with this `mark`; see Graph::new_visit_mark().
+template <typename Visit>
+void for_each_unvisited_state_value(FrameState* state, uint32_t mark, Visit&& visit) {
+  for (; state && state->visit_mark != mark; state = state->caller) {
+    state->visit_mark = mark;
+    for_each_scope_value(*state, visit);
   }
 }
 
@@ -162,6 +175,8 @@ struct Block {
   Loop* loop = nullptr;  // The innermost one.
   float frequency = 1;   // Estimated executions for each entry of the graph.
 
+  // The share of this block's executions that go to a successor, before scaling to a sum of 1.
+  float edge_weight(size_t successor_index) const;
   Node* terminator() const { return nodes.back(); }
   bool is_loop_header() const { return loop && loop->header == this; }
   size_t predecessor_index(const Block* predecessor) const;
@@ -222,8 +237,15 @@ class Graph {
   ArenaVector<Loop*> loops;  // Set by analyze_control_flow(); outer ones come before those they contain.
 
  private:
+  using ConstantKey = std::pair<Type, int64_t>;
+  struct ConstantHash {
+    size_t operator()(const ConstantKey& key) const noexcept {
+      return static_cast<size_t>(key.second) * 7 + static_cast<size_t>(key.first);
+    }
+  };
+
   Arena& arena_;
-  std::pmr::unordered_map<int64_t, Node*> constants_[static_cast<int>(Type::kRef)];
+  std::pmr::unordered_map<ConstantKey, Node*, ConstantHash> constants_;
   ArenaVector<Node*> objects_;
   uint32_t next_node_id_ = 0;
   uint32_t next_block_id_ = 0;
