@@ -42,6 +42,7 @@
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                         \
   FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                     \
   FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                         \
+  FLAG(bool, UseCpuExtensions, true, "Compile for all that the processor has, not only for SSE2")              \
   FLAG(bool, PrintCompilation, false, "Log each compilation and deoptimisation")
 
 namespace weft {

@@ -143,7 +143,7 @@ enum Effect : uint16_t {
   /* Calls. Arguments are values, not slots: a long is one input. */                                                  \
   OPCODE(Call, kSafepoint | kThrows | kOrders | kPinned) /* Method*, arguments; on_throw */                           \
   /* Up to 5 arguments; on_throw; value: a function R(Thread&, ...) of integers and pointers, where floating */       \
-  /* point travels as bits. It has thrown if it leaves an exception pending. */                                       \
+  /* point travels as bits, and a kInt result is a whole int. It throws by leaving an exception pending. */           \
   OPCODE(CallRuntime, kSafepoint | kThrows | kOrders | kPinned)                                                       \
   /* Up to 6 integer and 8 floating arguments; value: a C function that reaches no safepoint. A kInt result must */   \
   /* be a whole int, not a bool. See kNoSideEffects. */                                                               \
@@ -183,6 +183,7 @@ constexpr uint16_t effects_of(Opcode opcode) { return kOpcodeEffects[static_cast
 constexpr std::string_view name_of(Opcode opcode) { return kOpcodeNames[static_cast<int>(opcode)]; }
 // Whether its first two inputs are a base and an index.
 constexpr bool has_address(Opcode opcode) { return opcode >= Opcode::kLoad && opcode <= Opcode::kGetAndSet; }
+constexpr bool is_call(Opcode opcode) { return opcode >= Opcode::kCall && opcode <= Opcode::kCallLeaf; }
 // Whether Node::condition tests its first two inputs.
 constexpr bool has_condition(Opcode opcode) {
   return opcode == Opcode::kTest || opcode == Opcode::kSelect || opcode == Opcode::kGuard || opcode == Opcode::kBranch;

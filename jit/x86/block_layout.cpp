@@ -1,0 +1,62 @@
+#include "jit/x86/block_layout.h"
+
+#include <algorithm>
+
+namespace weft::jit {
+namespace {
+
+bool moves_nothing(const Move& move, const Allocation& allocation) {
+  if (move.to == kNowhere) return true;
+  return move.from == move.to &&
+         (move.to != kInSlot || allocation.values[move.source->id].slot == allocation.values[move.target->id].slot);
+}
+
+bool only_jumps(const Block& block, const Allocation& allocation) {
+  if (block.index == 0 || block.is_loop_header() || !block.nodes[0]->is(Opcode::kJump)) return false;
+  const Block& next = *block.successors[0];
+  std::span<const Move> moves = allocation.moves_in(allocation.jump_moves[block.index]);
+  return (next.index > block.index || next.is_loop_header()) &&
+         std::none_of(block.phis.begin(), block.phis.end(),
+                      [&](const Node* phi) { return allocation.values[phi->id].is_stored_at_definition; }) &&
+         std::all_of(moves.begin(), moves.end(), [&](const Move& move) { return moves_nothing(move, allocation); });
+}
+
+}  // namespace
+
+BlockLayout::BlockLayout(const Graph& graph, const Allocation& allocation)
+    : destinations(graph.blocks.begin(), graph.blocks.end()), is_aligned(graph.blocks.size()) {
+  size_t count = graph.blocks.size();
+  // Each block goes at twice its index, which leaves room for a header behind the end of its loop.
+  std::vector<const Block*> places(2 * count);
+  for (size_t i = count; i-- > 0;) {
+    const Block& block = *graph.blocks[i];
+    if (only_jumps(block, allocation))
+      destinations[i] = destinations[block.successors[0]->index];
+    else
+      places[2 * i] = &block;
+  }
+  auto is_in_line = [](const Block* block) { return block && (!block->is_cold || block->index == 0); };
+
+  for (size_t i = 0; i < graph.loops.size(); ++i) {
+    const Loop& loop = *graph.loops[i];
+    const Block* header = loop.header;
+    if (header->is_cold) continue;
+    size_t first = size_t{2} * header->index, last = size_t{2} * (loop.end - 1);
+    while (!is_in_line(places[last])) last -= 2;
+    const Block& latch = *places[last];
+    auto leaves_loop = [&](const Block* next) { return !loop.contains(next); };
+    if (&latch != header && latch.terminator()->is(Opcode::kJump) &&
+        destinations[latch.successors[0]->index] == header && header->terminator()->is(Opcode::kBranch) &&
+        std::any_of(header->successors.begin(), header->successors.end(), leaves_loop))
+      std::swap(places[first], places[last + 1]);
+    while (!is_in_line(places[first])) ++first;
+    bool is_innermost = i + 1 == graph.loops.size() || graph.loops[i + 1]->parent != &loop;
+    if (is_innermost) is_aligned[places[first]->index] = true;
+  }
+
+  std::copy_if(places.begin(), places.end(), std::back_inserter(order), is_in_line);
+  std::copy_if(places.begin(), places.end(), std::back_inserter(order),
+               [&](const Block* block) { return block && !is_in_line(block); });
+}
+
+}  // namespace weft::jit

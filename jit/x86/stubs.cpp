@@ -1,0 +1,131 @@
+#include "jit/x86/stubs.h"
+
+#include "jit/backend.h"
+#include "jit/perf_map.h"
+#include "jit/x86/assembler.h"
+#include "objects/code_cache.h"
+#include "objects/site_encoding.h"
+#include "sync/locking.h"
+
+namespace weft::jit {
+namespace {
+
+void run_unwind(Thread& self) { runtime_entries.unwind(self); }
+void run_deoptimize(Thread& self) { runtime_entries.deoptimize(self); }
+void run_poll(Thread& self) { self.poll_slow(); }
+Ref run_new_instance(Thread& self, const Class& klass) { return runtime_entries.new_instance(self, klass); }
+Ref run_new_array(Thread& self, const Class& klass, int32_t length) {
+  return runtime_entries.new_array(self, klass, length);
+}
+Slot run_monitor_exit(Thread& self, Ref object) { return monitor_exit(self, object); }
+
+class StubGenerator : Assembler {
+ public:
+  const Stubs* generate() {
+    Label unwind = new_label(), call_vm = begin_stub();
+    enter_c(0);
+    call(scratch());
+    mov(rsp, rbx);
+    jump_if_thrown(unwind);
+    ret();
+
+    bind(unwind);
+    enter_c(0);
+    call_function(run_unwind);
+    ud2();
+
+    // The return address that led here, or that the unwinder passed over, is still just below rsp.
+    Label on_return = begin_stub();
+    sub(rsp, sizeof(Slot));
+    Label deoptimize = here();
+    save_registers();
+    deoptimize_saved_ = here();
+    enter_c(kSavedBytes);
+    call_function(run_deoptimize);
+    ud2();
+
+    Label poll = slow_path(run_poll, false);
+    Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
+    Label enter = slow_path(monitor_enter, false), exit = slow_path(run_monitor_exit, false);
+
+    std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
+    if (blob.empty()) return nullptr;
+    copy_to(blob.data());
+    add_to_perf_map(blob, "weft::jit::stubs");
+    auto address = [&](Label label) { return blob.data() + linker_.offset_of(label); };
+    deoptimize_on_return = address(on_return);
+    static const Stubs kStubs = {address(call_vm),      address(unwind),    address(deoptimize), address(poll),
+                                 address(new_instance), address(new_array), address(enter),      address(exit)};
+    return &kStubs;
+  }
+
+ private:
+  static constexpr uint32_t kSavedBytes = kReturnPosition * sizeof(Slot);
+  static_assert(kRegisterCount == kReturnPosition && kRax == kCallResultPosition);
+
+  Label begin_stub() {
+    align_to(16);
+    return here();
+  }
+
+  // The return address is `depth` bytes up. Leaves the Java stack's rsp in rbx, which C preserves.
+  void enter_c(uint32_t depth) {
+    mov(rbx, rsp);
+    lea(rdi, ptr[rsp + depth]);
+    mov(ptr[in_thread(offsetof(Thread, last_frame))], rdi);
+    mov(rsp, ptr[in_thread(offsetof(Thread, c_stack_top))]);
+    mov(rdi, gpr(kThreadRegister));
+  }
+
+  template <typename Function>
+  void call_function(Function* function) {
+    mov(rax, reinterpret_cast<uintptr_t>(function));
+    call(rax);
+  }
+
+  void jump_if_thrown(Label target) {
+    cmp(qword[in_thread(offsetof(Thread, pending_exception))], 0);
+    jump_if(Flag::kNotEqual, target);
+  }
+
+  Memory saved(Location reg) const { return ptr[rsp + reg * sizeof(Slot)]; }
+
+  void save_registers() {
+    sub(rsp, kSavedBytes);
+    for_each_register(kAllocatableRegisters & kGeneralRegisters, [&](Location reg) { mov(saved(reg), gpr(reg)); });
+    for_each_register(kAllocatableRegisters & kFloatRegisters, [&](Location reg) { movsd(saved(reg), xmm(reg)); });
+  }
+
+  void restore_registers() {
+    for_each_register(kAllocatableRegisters & kGeneralRegisters, [&](Location reg) { mov(gpr(reg), saved(reg)); });
+    for_each_register(kAllocatableRegisters & kFloatRegisters, [&](Location reg) { movsd(xmm(reg), saved(reg)); });
+    add(rsp, kSavedBytes);
+  }
+
+  template <typename Function>
+  Label slow_path(Function* function, bool may_throw) {
+    Label start = begin_stub();
+    save_registers();
+    enter_c(kSavedBytes);
+    mov(rsi, scratch());
+    movq(rdx, float_scratch());
+    call_function(function);
+    mov(rsp, rbx);
+    mov(scratch(), rax);
+    if (may_throw) jump_if_thrown(deoptimize_saved_);
+    restore_registers();
+    ret();
+    return start;
+  }
+
+  Label deoptimize_saved_{};
+};
+
+}  // namespace
+
+const Stubs* stubs() {
+  static const Stubs* const generated = StubGenerator().generate();
+  return generated;
+}
+
+}  // namespace weft::jit

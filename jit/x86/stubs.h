@@ -1,0 +1,27 @@
+// The machine code that all compiled methods share. It switches to the C stack and sets Thread::last_frame.
+#pragma once
+
+namespace weft::jit {
+
+struct Stubs {
+  // Calls the function in the scratch register with the thread and the arguments from rsi on. Keeps no register.
+  // Unwinds if the function throws.
+  const void* call_vm;
+  // Jumped to, with a return address on top: throws the pending exception there.
+  const void* unwind;
+  // Called, and does not return.
+  const void* deoptimize;
+
+  // Slow paths. They keep all registers, saved below the return address for the collector and deoptimisation. The
+  // scratch register holds the argument and then the result. The two that allocate deoptimise if that throws.
+  const void* poll;
+  const void* new_instance;
+  const void* new_array;  // The length is in the floating scratch register.
+  const void* monitor_enter;
+  const void* monitor_exit;  // Gives 0 if the thread is not the owner.
+};
+
+// Generated at first use. Null if the code cache cannot hold them.
+const Stubs* stubs();
+
+}  // namespace weft::jit
