@@ -15,6 +15,7 @@ namespace weft::jit {
 
 class Assembler : protected Xbyak::CodeGenerator {
  protected:
+  using Type = jit::Type;  // Hides a private name of the base.
   using Operand = Xbyak::Operand;
   using Memory = Xbyak::Address;
   using Gpr = Xbyak::Reg32e;
@@ -23,7 +24,7 @@ class Assembler : protected Xbyak::CodeGenerator {
   Assembler() : CodeGenerator(4 * kKiB, Xbyak::AutoGrow, &buffer_allocator_) {}
 
   static int width_of(Type type) { return type == Type::kInt || type == Type::kFloat ? 32 : 64; }
-  static Gpr gpr(Location reg, Type type = Type::kLong) { return {reg, width_of(type)}; }
+  static Gpr gpr(Location reg, Type type = Type::kLong) { return Gpr(reg, width_of(type)); }
   static Xmm xmm(Location reg) { return Xmm(reg - kFirstFloatRegister); }
   static Gpr scratch(Type type = Type::kLong) { return gpr(kScratchRegister, type); }
   static Xmm float_scratch() { return xmm(kFloatScratchRegister); }

@@ -171,10 +171,11 @@ class Lowering {
 
 // They are read from their registers before anything else can take those.
 void put_parameters_first(Block& entry) {
-  auto rank = [](const Node* node) { return node->is(Opcode::kParameter) ? node->value : INT64_MAX; };
-  auto by_rank = [&](const Node* a, const Node* b) { return rank(a) < rank(b); };
-  if (!std::is_sorted(entry.nodes.begin(), entry.nodes.end(), by_rank))
-    std::stable_sort(entry.nodes.begin(), entry.nodes.end(), by_rank);
+  auto end = entry.nodes.begin();
+  for (auto node = end; node != entry.nodes.end(); ++node) {
+    if ((*node)->is(Opcode::kParameter)) std::rotate(end++, node, node + 1);
+  }
+  std::sort(entry.nodes.begin(), end, [](const Node* a, const Node* b) { return a->value < b->value; });
 }
 
 bool split_edges_into_joins(Graph& graph) {
