@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "objects/type_names.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/hierarchy.h"
 #include "runtime/loading/keyed_lock.h"
@@ -16,18 +17,11 @@ namespace weft {
 namespace {
 
 constexpr size_t kMaxArrayDimensions = 255;
-// In the order of BasicType, which has no class for kReference.
-constexpr std::string_view kPrimitiveClassNames[] = {"boolean", "char", "float", "double", "byte",
-                                                     "short",   "int",  "long",  "",       "void"};
 
 // Written while the VM has one thread.
-constinit Class* primitive_classes[std::size(kPrimitiveClassNames)];
+constinit Class* primitive_classes[static_cast<size_t>(BasicType::kVoid) + 1];
 constinit Class* array_interfaces[2];
 constinit ItableEntry array_itable[2] = {};
-
-size_t primitive_position(BasicType type) {
-  return static_cast<size_t>(type) - static_cast<size_t>(BasicType::kBoolean);
-}
 
 Result<Class*> new_synthetic_class(MetadataDraft& draft, std::string_view name, uint32_t vtable_length) {
   auto* klass =
@@ -101,7 +95,7 @@ Result<> create_primitive_classes(Thread& self) {
   for (char letter : std::string_view("VZCFDBSIJ")) {
     BasicType type = basic_type_of(letter);
     MetadataDraft draft(self, boot_loader_data());
-    Class& klass = *TRY(new_synthetic_class(draft, kPrimitiveClassNames[primitive_position(type)], 0));
+    Class& klass = *TRY(new_synthetic_class(draft, primitive_name(type), 0));
     klass.access_flags = kAccPublic | kAccAbstract | kAccFinal;
     klass.shape = Shape::kPrimitive;
     klass.element_type = type;
@@ -109,13 +103,13 @@ Result<> create_primitive_classes(Thread& self) {
     klass.package = object_class.if_loaded()->package;
     TRY(create_mirror(self, klass));
     draft.keep();
-    primitive_classes[primitive_position(type)] = &klass;
+    primitive_classes[static_cast<size_t>(type)] = &klass;
     if (type != BasicType::kVoid) TRY(array_class_of(self, klass));
   }
   return {};
 }
 
-Class& primitive_class(BasicType type) { return *primitive_classes[primitive_position(type)]; }
+Class& primitive_class(BasicType type) { return *primitive_classes[static_cast<size_t>(type)]; }
 
 // Relaxed: it was written while the VM had one thread.
 Class& primitive_array_class(BasicType element) { return *primitive_class(element).array_class.load_relaxed(); }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "objects/descriptor.h"
+#include "objects/type_names.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/loader_tables.h"
@@ -47,22 +48,13 @@ std::string slashed(std::string binary_name) {
   return binary_name;
 }
 
-std::string describe_type(std::string_view descriptor) {
-  size_t dimensions = descriptor.find_first_not_of('[');
-  descriptor.remove_prefix(dimensions);
-  std::string result = descriptor[0] == 'L' ? dotted(descriptor.substr(1, descriptor.size() - 2))
-                                            : primitive_class(basic_type_of(descriptor[0])).external_name();
-  while (dimensions-- > 0) result += "[]";
-  return result;
-}
-
 std::string describe_signature(const Class* holder, std::string_view name, std::string_view descriptor) {
   std::string parameters;
   std::string_view result = for_each_parameter(descriptor, [&](std::string_view parameter) {
     if (!parameters.empty()) parameters += ", ";
-    parameters += describe_type(parameter);
+    parameters += source_type_name(parameter);
   });
-  return fmt::format("{} {}{}({})", describe_type(result), holder ? holder->external_name() + "." : "", name,
+  return fmt::format("{} {}{}({})", source_type_name(result), holder ? holder->external_name() + "." : "", name,
                      parameters);
 }
 

@@ -13,8 +13,6 @@ namespace weft {
 // With dots in place of slashes, and the reverse.
 std::string dotted(std::string_view internal_name);
 std::string slashed(std::string binary_name);
-// "java.lang.String[]" for "[Ljava/lang/String;".
-std::string describe_type(std::string_view descriptor);
 // "int java.lang.String.indexOf(int, int)". `holder` may be null.
 std::string describe_signature(const Class* holder, std::string_view name, std::string_view descriptor);
 // "interface", "abstract class" or "class".

@@ -77,11 +77,13 @@ Result<Class*> enter_class(Thread& self, LoaderTables& initiating, Class& klass,
       initiating.dictionary.add(klass);
       return &klass;
     }
-    other_loader = describe_loader(required->owner);
+    other_loader = describe_loader(required->owner) + ".";
+    if (const Class* other = required->dictionary.find(name))
+      other_loader += " (" + describe_location_with_parent(*other) + ")";
   }
   return throw_new(self, kLinkageError,
                    "loader constraint violation: loader {0} wants to load {1} {2}. A different {1} with the same name "
-                   "was previously loaded by {3}.",
+                   "was previously loaded by {3}",
                    describe_loader(initiating.owner), describe_kind(klass), klass.external_name(), other_loader);
 }
 

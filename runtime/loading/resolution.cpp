@@ -1,5 +1,6 @@
 #include "runtime/loading/resolution.h"
 
+#include "objects/type_names.h"
 #include "runtime/loading/access_checks.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/descriptions.h"
@@ -203,7 +204,7 @@ Result<Field*> resolve_field_in(Thread& self, Class& referenced, const Symbol* n
   if (Field* field = lookup_field(referenced, name, descriptor))
     return check_member(self, accessor, referenced, *field);
   return throw_new(self, kNoSuchFieldError, "Class {} does not have member field '{} {}'", referenced.external_name(),
-                   describe_type(descriptor->view()), name->view());
+                   source_type_name(descriptor->view()), name->view());
 }
 
 Result<Method*> resolve_method_in(Thread& self, Class& referenced, const Symbol* name, const Symbol* descriptor,
