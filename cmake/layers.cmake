@@ -56,6 +56,11 @@ foreach(layer ${WEFT_LAYERS})
   endif()
 endforeach()
 
+if(BUILD_TESTING AND WEFT_SANITIZER STREQUAL thread)
+  add_test(NAME unit/weakened-orderings COMMAND "${PROJECT_SOURCE_DIR}/tests/weakened-orderings" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(unit/weakened-orderings PROPERTIES LABELS unit TIMEOUT 600)
+endif()
+
 # GCC's libbacktrace names the native frames of a crash report. Its header lies among GCC's own, which must come last.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE backtrace
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
