@@ -71,7 +71,8 @@ Constraints x86_constraints(const Node& node) {
     case Opcode::kClassOf:
     case Opcode::kArrayLength: return {.inputs = {kRegister}};
     case Opcode::kConvert:
-      return {.inputs = {is_floating(node.input(0)->type) && is_integral(node.type) ? kRegister : kFlexible}};
+      // Xbyak 6.68 encodes cvtsi2sd from 64 bits of memory as if from 32.
+      return {.inputs = {is_floating(node.input(0)->type) != is_floating(node.type) ? kRegister : kFlexible}};
     case Opcode::kNarrow: return {.inputs = {kRegister}};
     case Opcode::kSelectInterface: return {.inputs = {kRegister}, .temporaries = 1, .result_is_early = true};
     case Opcode::kNew: return {.inputs = {kRegisterOrConstant}, .result_is_early = true};

@@ -22,7 +22,8 @@ class GeneratedCodeTest : public MachineTest {
     using Unsigned = std::make_unsigned_t<T>;
     constexpr T kLeast = std::numeric_limits<T>::min(), kGreatest = std::numeric_limits<T>::max();
     auto method_for = [&](std::string_view opcode) -> Method& {
-      return compile(fmt::format("b0:\n v0 = Parameter.{0}\n v1 = {1}.{0} v0 {2}{3}\n Return v1", type, opcode, divisor, suffix));
+      return compile(
+          fmt::format("b0:\n v0 = Parameter.{0}\n v1 = {1}.{0} v0 {2}{3}\n Return v1", type, opcode, divisor, suffix));
     };
     Method &quotient = method_for("Div"), &remainder = method_for("Rem");
     auto top = static_cast<Unsigned>(kGreatest / divisor * divisor);
@@ -59,12 +60,15 @@ TEST_F(GeneratedCodeTest, EncodesReferencesAndDirtiesTheirCards) {
     EXPECT_EQ(std::exchange(*card_of(address_in<Ref>(holder, 12)), kCleanCard), kDirtyCard);
   };
   auto method_for = [&](std::string_view operation) -> Method& {
-    return compile(fmt::format("b0:\n v0 = Parameter.ref\n v1 = Parameter.ref value=1\n v2 = Parameter.ref value=2\n"
-                               " v3 = {} value=12 memory=L\n Return v3", operation));
+    return compile(
+        fmt::format("b0:\n v0 = Parameter.ref\n v1 = Parameter.ref value=1\n v2 = Parameter.ref value=2\n"
+                    " v3 = {} value=12 memory=L\n Return v3",
+                    operation));
   };
   for (bool use_extensions : {true, false}) {
     flags.UseCpuExtensions = use_extensions;
-    run(compile("b0:\n v0 = Parameter.ref\n v1 = Parameter.ref value=1\n Store v0 0 v1 value=12 memory=L\n Return"), holder, first);
+    run(compile("b0:\n v0 = Parameter.ref\n v1 = Parameter.ref value=1\n Store v0 0 v1 value=12 memory=L\n Return"),
+        holder, first);
     EXPECT_EQ(result_of<Ref>(method_for("Load.ref v0 0"), holder), first);
     expect_stored(first);
     EXPECT_EQ(result_of<Ref>(method_for("GetAndSet.ref v0 0 v2"), holder, first, second), first);
@@ -89,9 +93,12 @@ TEST_F(GeneratedCodeTest, AllocatesInTheBufferUntilItIsFull) {
   };
   for (bool is_constant : {true, false}) {
     std::string_view operand = is_constant ? "$0L" : "v0";
-    Method& instance = compile(fmt::format("b0:\n v0 = Parameter.long\n v1 = New.ref {} state=[@0]\n Return v1", operand), {&klass});
+    Method& instance =
+        compile(fmt::format("b0:\n v0 = Parameter.long\n v1 = New.ref {} state=[@0]\n Return v1", operand), {&klass});
     Method& array = compile(fmt::format("b0:\n v0 = Parameter.long\n v1 = Parameter.int value=1\n"
-                                        " v2 = NewArray.ref {} v1 state=[@7 v1]\n Return v2", operand), {&chars});
+                                        " v2 = NewArray.ref {} v1 state=[@7 v1]\n Return v2",
+                                        operand),
+                            {&chars});
     give_buffer(48);
     std::byte* start = self->tlab.top;
     Ref made = result_of<Ref>(array, &chars, 3);
@@ -120,9 +127,11 @@ TEST_F(GeneratedCodeTest, SubtypeTestsAgreeWithTheClasses) {
   Class* supers[] = {&first, &second};
   grandchild.secondary_supers = supers;
   sibling.secondary_supers = second.secondary_supers = std::span(supers).last(1);
-  Method& dynamic = compile("b0:\n v0 = Parameter.long\n v1 = Parameter.long value=1\n v2 = Test.int v0 v1 if=notsubtype\n Return v2");
+  Method& dynamic = compile(
+      "b0:\n v0 = Parameter.long\n v1 = Parameter.long value=1\n v2 = Test.int v0 v1 if=notsubtype\n Return v2");
   for (Class* super : {&root, &child, &sibling, &grandchild, &first, &second}) {
-    Method& constant = compile("b0:\n v0 = Parameter.ref\n v1 = ClassOf.long v0\n v2 = Test.int v1 $0L if=subtype\n Return v2", {super});
+    Method& constant = compile(
+        "b0:\n v0 = Parameter.ref\n v1 = ClassOf.long v0\n v2 = Test.int v1 $0L if=subtype\n Return v2", {super});
     for (Class* klass : {&root, &child, &sibling, &grandchild}) {
       Ref object = new_object(*klass);
       object->class_word.store_relaxed(object->class_word.load_relaxed() | ~kClassMask);
@@ -133,15 +142,18 @@ TEST_F(GeneratedCodeTest, SubtypeTestsAgreeWithTheClasses) {
 }
 
 TEST_F(GeneratedCodeTest, AnInlineCacheIsWrittenTwiceAtMost) {
-  Class &interface = new_class(), &other = new_class(), &first = new_class(), &second = new_class(), &stranger = new_class();
-  Method &resolved = *allocate_low<Method>(), *firsts[] = {nullptr, allocate_low<Method>()}, *seconds[] = {nullptr, allocate_low<Method>()};
+  Class &interface = new_class(), &other = new_class(), &first = new_class(), &second = new_class(),
+        &stranger = new_class();
+  Method &resolved = *allocate_low<Method>(), *firsts[] = {nullptr, allocate_low<Method>()},
+         *seconds[] = {nullptr, allocate_low<Method>()};
   resolved.holder = &interface;
   resolved.dispatch_index = 1;
   ItableEntry entries[] = {{&interface, firsts}, {&other, firsts}, {&interface, seconds}};
   first.itable = std::span(entries).first(1);
   second.itable = std::span(entries).last(2);
   stranger.itable = std::span(entries).subspan(1, 1);
-  Method& select = compile("b0:\n v0 = Parameter.long\n v1 = SelectInterface.long v0 value=$0\n Return v1", {&resolved});
+  Method& select =
+      compile("b0:\n v0 = Parameter.long\n v1 = SelectInterface.long v0 value=$0\n Return v1", {&resolved});
   CompiledCode& code = *select.compiled.load_relaxed();
   for (int i = 0; i < 2; ++i) EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
   EXPECT_EQ(code.inline_caches[0].load_relaxed(), to_slot(firsts[1]) << 32 | to_slot(&first));
@@ -186,7 +198,8 @@ b1:
   Store $0L 0 1 memory=I mode=opaque
   Poll state=[0x40 @9 v0 _ | -5][0x80 @3 call locked=v1]
   Jump -> b1
-)", {&is_looping});
+)",
+                         {&is_looping});
   std::thread requester([&] {
     AttachedThread other;
     while (is_looping.load(std::memory_order_relaxed) == 0) std::this_thread::yield();
@@ -212,11 +225,15 @@ int64_t patch_and_throw(Thread& self, int32_t patches, Ref exception) {
 }
 
 TEST_F(GeneratedCodeTest, CallsReturnUnwindOrDeoptimize) {
-  Method& callee = compile("b0:\n v0 = Parameter.int\n v1 = Parameter.ref value=1\n"
-                           " v2 = CallRuntime.long v0 v1 value=$0 state=[@0]\n Return v2", {address_of(patch_and_throw)});
+  Method& callee = compile(
+      "b0:\n v0 = Parameter.int\n v1 = Parameter.ref value=1\n"
+      " v2 = CallRuntime.long v0 v1 value=$0 state=[@0]\n Return v2",
+      {address_of(patch_and_throw)});
   auto caller = [&](std::string_view on_throw, std::string_view ending) -> Method& {
     return compile(fmt::format("b0:\n v0 = Parameter.int\n v1 = Parameter.ref value=1\n"
-                               " v2 = Call.long $0L v0 v1 throw={} state=[@5 v1]\n {}\n Return v2", on_throw, ending), {&callee});
+                               " v2 = Call.long $0L v0 v1 throw={} state=[@5 v1]\n {}\n Return v2",
+                               on_throw, ending),
+                   {&callee});
   };
   Method &unwinds = caller("unwind", ""), &deoptimizes = caller("deoptimize", "");
   Method& catches = caller("catch", "Catch -> b1 b2\nb2:\n v3 = TakeException.ref\n Return v3\nb1:");

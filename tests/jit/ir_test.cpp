@@ -65,7 +65,9 @@ fail:
   Throw #0
 unreachable:
   Jump -> exit
-)", graph), "");
+)",
+                        graph),
+            "");
   std::vector<Block*> mentioned(graph.blocks.begin(), graph.blocks.end());
   Block *outer = mentioned[1], *exit = mentioned[2], *inner = mentioned[3], *fail = mentioned[4], *body = mentioned[5];
   analyze_control_flow(graph);
@@ -94,7 +96,8 @@ b1:
   v5 = Add.int v4 1
   Poll state=[@4 v3]
   Jump -> b1
-)"), R"(b0:
+)"),
+            R"(b0:
   v0 = Thread.long
   v3 = Load.int v0 0 memory=I mode=opaque
   v4 = Neg.long v0

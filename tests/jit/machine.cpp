@@ -77,7 +77,8 @@ void unwind_compiled_frames(Thread& self) {
 MachineTest::MachineTest() : saved_cards_(card_table_base) {
   current_ = this;
   size_t size = kLowMemorySize + kTestCardsSize;
-  low_memory_ = {reserve_memory_within(kPreferredCardTable, 16 * kMiB, kLowAddressLimit, size, Protection::kReadWrite), size};
+  low_memory_ = {reserve_memory_within(kPreferredCardTable, 16 * kMiB, kLowAddressLimit, size, Protection::kReadWrite),
+                 size};
   card_table_base = reinterpret_cast<uint8_t*>(low_memory_.data() + kLowMemorySize);
   frame_transitions.enter_interpreter = address_of(weft_test_interpret);
   runtime_entries = {
@@ -122,7 +123,8 @@ Method& MachineTest::compile(std::string_view text, std::initializer_list<const 
 
 Outcome MachineTest::run(Method& method, std::span<const Slot> arguments) {
   Slot registers[kArgumentRegisters] = {};
-  for (size_t i = 0; i < arguments.size(); ++i) (i < kArgumentRegisters ? registers : self->arguments)[i] = arguments[i];
+  for (size_t i = 0; i < arguments.size(); ++i)
+    (i < kArgumentRegisters ? registers : self->arguments)[i] = arguments[i];
   Outcome outcome;
   outcome_so_far = &outcome;
   weft_test_interpreted = false;

@@ -33,7 +33,9 @@ class MachineTest : public testing::Test {
   template <typename... Values>
   Outcome run(Method& method, Values... values) {
     std::vector<Slot> slots;
-    ((slots.push_back(to_slot(values)), slots.resize(slots.size() + (std::is_arithmetic_v<Values> && sizeof values == 8))), ...);
+    ((slots.push_back(to_slot(values)),
+      slots.resize(slots.size() + (std::is_arithmetic_v<Values> && sizeof values == 8))),
+     ...);
     return run(method, std::span<const Slot>(slots));
   }
   template <typename R, typename... Values>

@@ -47,7 +47,8 @@ class GraphGenerator {
   Type any_type() { return below(5) == 0 ? Type::kRef : numeric_type(); }
 
   Node* constant(Type type) {
-    if (type == Type::kRef) return below(4) == 0 ? graph_.null_constant() : graph_.object_constant(below(kRandomObjects));
+    if (type == Type::kRef)
+      return below(4) == 0 ? graph_.null_constant() : graph_.object_constant(below(kRandomObjects));
     return graph_.constant(type, interesting_value(type, random_()));
   }
 
@@ -114,7 +115,8 @@ class GraphGenerator {
     } else if (terminator->is(Opcode::kCatch)) {
       add_observation(world_.observe_or_throw)->on_throw = OnThrow::kCatch;
     } else if (terminator->is(Opcode::kSwitch)) {
-      graph_.append_input(terminator, build_.binary(Opcode::kShr, pick(Type::kInt), graph_.int_constant(one_of({0, 28}))));
+      graph_.append_input(terminator,
+                          build_.binary(Opcode::kShr, pick(Type::kInt), graph_.int_constant(one_of({0, 28}))));
       Block* block = terminator->block;
       block->cases = graph_.arena().array<SwitchCase>(below(14));
       int32_t key = -9;
@@ -159,11 +161,12 @@ class GraphGenerator {
       opcode = one_of({kAdd, kSub, kMul, kDiv, kNeg, kAbs, kMin, kMax, kSqrt, kFloor, kCeil, kRint, kFma, kConvert,
                        kConvert, kBitcast, kSelect});
     else if (type != Type::kRef && below(4) != 0)
-      opcode = one_of({kAdd, kAdd, kSub, kMul, kDiv, kRem, kNeg, kAbs, kMin, kMax, kAnd, kOr, kXor, kShl, kShr, kUshr,
-                       kRotateLeft, kReverseBytes, kConvert, kSelect});
+      opcode = one_of({kAdd, kAdd, kSub, kMul, kDiv, kRem,  kNeg,        kAbs,          kMin,     kMax,
+                       kAnd, kOr,  kXor, kShl, kShr, kUshr, kRotateLeft, kReverseBytes, kConvert, kSelect});
     else if (type != Type::kRef)
-      opcode = type == Type::kLong ? one_of({kMulHigh, kUnsignedMulHigh, kXor})
-                                   : one_of({kBitCount, kLeadingZeros, kTrailingZeros, kNarrow, kCompare, kTest, kTest});
+      opcode = type == Type::kLong
+                   ? one_of({kMulHigh, kUnsignedMulHigh, kXor})
+                   : one_of({kBitCount, kLeadingZeros, kTrailingZeros, kNarrow, kCompare, kTest, kTest});
     if (!is_supported(opcode)) opcode = kAdd;
 
     Node* node = graph_.new_node(opcode, type);
@@ -190,7 +193,8 @@ class GraphGenerator {
     } else if (opcode != kTest) {
       add_inputs({type, type});
     }
-    if ((opcode == kDiv || opcode == kRem) && is_integral(type) && !(node->input(1)->is_constant() && node->input(1)->value != 0))
+    if ((opcode == kDiv || opcode == kRem) && is_integral(type) &&
+        !(node->input(1)->is_constant() && node->input(1)->value != 0))
       node->inputs[1] = build_.binary(kOr, node->input(1), graph_.constant(type, 1));
     return build_.append(node);
   }
@@ -204,16 +208,19 @@ class GraphGenerator {
     if (below(2) == 0) index = build_.binary(Opcode::kAdd, index, graph_.constant(index_type, 2));
     if (below(2) == 0) index = build_.binary(Opcode::kShl, index, graph_.int_constant(1));
     Node* base = graph_.address_constant(world_.memory);
-    if (below(2) == 0) base = build_.binary(Opcode::kAdd, build_.binary(Opcode::kAnd, pick(Type::kLong), graph_.long_constant(8)), base);
+    if (below(2) == 0)
+      base = build_.binary(Opcode::kAdd, build_.binary(Opcode::kAnd, pick(Type::kLong), graph_.long_constant(8)), base);
     Address address = {base, kScratchOffset, below(4) == 0 ? graph_.constant(index_type, below(4)) : index,
                        static_cast<uint8_t>(std::countr_zero(size_of(type)))};
-    Opcode opcode = one_of({Opcode::kLoad, Opcode::kLoad, Opcode::kStore, Opcode::kStore, Opcode::kStore,
-                            Opcode::kGetAndAdd, Opcode::kGetAndSet, Opcode::kCompareAndSet, Opcode::kCompareAndExchange});
+    Opcode opcode =
+        one_of({Opcode::kLoad, Opcode::kLoad, Opcode::kStore, Opcode::kStore, Opcode::kStore, Opcode::kGetAndAdd,
+                Opcode::kGetAndSet, Opcode::kCompareAndSet, Opcode::kCompareAndExchange});
     if (opcode == Opcode::kLoad) return build_.load(one_of({type, type, kBoolean, kFloat, kDouble}), address);
     Node* value = pick(type_of(type));
     if (opcode != Opcode::kCompareAndSet && opcode != Opcode::kCompareAndExchange)
       return build_.access(opcode, type, address, {value}, one_of({AccessMode::kPlain, AccessMode::kVolatile}));
-    return build_.access(opcode, type, address, {below(2) == 0 ? build_.load(type, address) : pick(value->type), value});
+    return build_.access(opcode, type, address,
+                         {below(2) == 0 ? build_.load(type, address) : pick(value->type), value});
   }
 
   // The bci spells out the types of the values, in octal.
@@ -234,7 +241,8 @@ class GraphGenerator {
   Node* add_observation(const void* function) {
     return build_.call_runtime(
         Type::kLong, function,
-        {pick(Type::kLong), pick(Type::kDouble), pick(Type::kRef), pick(Type::kFloat), pick(Type::kInt)}, random_state());
+        {pick(Type::kLong), pick(Type::kDouble), pick(Type::kRef), pick(Type::kFloat), pick(Type::kInt)},
+        random_state());
   }
 
   Node* add_call() {
@@ -271,8 +279,10 @@ void generate_random_graph(Graph& graph, uint32_t seed, const RandomWorld& world
 }
 
 int64_t interesting_value(Type type, uint64_t random) {
-  constexpr int64_t kIntegers[] = {0, 1, -1, 2, 3, 5, 7, 8, -8, 10, 31, 63, 255, 1000, INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN};
-  constexpr double kReals[] = {0.0, -0.0, 1.0, -1.5, 2.5, 0.25, 8.0, 0x1p31, -0x1p31, 0x1p63, 1e30, INFINITY, -INFINITY, NAN};
+  constexpr int64_t kIntegers[] = {0,  1,  -1,  2,    3,         5,         7,          8,         -8,       10,
+                                   31, 63, 255, 1000, INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN};
+  constexpr double kReals[] = {0.0,    -0.0,    1.0,    -1.5, 2.5,      0.25,      8.0,
+                               0x1p31, -0x1p31, 0x1p63, 1e30, INFINITY, -INFINITY, NAN};
   uint64_t choice = random >> 8;
   bool is_corner = random % 3 != 0;
   if (is_integral(type)) {

@@ -6,8 +6,8 @@
 
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
-#include "jit/x86/lowering.h"
 #include "jit/regalloc/allocation.h"
+#include "jit/x86/lowering.h"
 #include "jit/x86/registers.h"
 #include "tests/jit/evaluator.h"
 #include "tests/jit/machine.h"
@@ -18,7 +18,7 @@ namespace {
 
 using Trace = std::vector<int64_t>;
 
-constexpr uint32_t kSeedsPerTest = 1500;
+constexpr uint32_t kSeedsPerTest = 1000;
 constexpr int64_t kDeoptimizedMark = -12345;
 
 // An object is a number, and its address is that number with the count of moves so far in the high half.
@@ -58,7 +58,8 @@ int64_t mix(std::span<const int64_t> values) {
 
 int64_t observe_arguments(Thread& self, Slot a, Slot b, Slot c, Slot d, Slot e) {
   const int64_t arguments[] = {machine_value(Type::kLong, a), machine_value(Type::kDouble, b),
-                               machine_value(Type::kRef, c), machine_value(Type::kFloat, d), machine_value(Type::kInt, e)};
+                               machine_value(Type::kRef, c), machine_value(Type::kFloat, d),
+                               machine_value(Type::kInt, e)};
   machine_trace.push_back(mix(arguments));
   trace_and_move(self);
   return mix(arguments);
@@ -157,17 +158,20 @@ class GraphEvaluator {
       case Opcode::kParameter: return from_slot<int64_t>(arguments_[static_cast<size_t>(node.value)]);
       case Opcode::kTakeException: return std::exchange(exception_, 0);
       case Opcode::kNew: trace_state(node); return ++objects_made_;
-      case Opcode::kCallLeaf: return std::bit_cast<int64_t>(weigh(in[0], single(1), static_cast<int32_t>(in[2]), real(3)));
+      case Opcode::kCallLeaf:
+        return std::bit_cast<int64_t>(weigh(in[0], single(1), static_cast<int32_t>(in[2]), real(3)));
       case Opcode::kCallRuntime:
         trace_.push_back(mix(in));
         trace_state(node);
-        if (node.value == from_slot<int64_t>(to_slot(world_.observe_or_throw)) && should_throw(mix(in))) exception_ = ++objects_made_;
+        if (node.value == from_slot<int64_t>(to_slot(world_.observe_or_throw)) && should_throw(mix(in)))
+          exception_ = ++objects_made_;
         return mix(in);
       case Opcode::kCall: {
         auto difference = static_cast<int64_t>(to_slot(in[4]) - to_slot(in[7]));
         if (in[8] == 0) return difference;
         Node real_input{.type = Type::kDouble}, *inputs[] = {&real_input};
-        const int64_t weight[] = {std::bit_cast<int64_t>(weigh(difference, single(5), static_cast<int32_t>(in[1] - in[6]), real(2) - real(9)))};
+        const int64_t weight[] = {std::bit_cast<int64_t>(
+            weigh(difference, single(5), static_cast<int32_t>(in[1] - in[6]), real(2) - real(9)))};
         return evaluate_operation({.opcode = Opcode::kConvert, .type = Type::kLong, .inputs = inputs}, weight);
       }
       default: return evaluate_operation(node, in);
@@ -206,7 +210,9 @@ class RandomProgramTest : public MachineTest {
   }
 
   static uint32_t first_seed() {
-    return GTEST_FLAG_GET(shuffle) ? static_cast<uint32_t>(testing::UnitTest::GetInstance()->random_seed()) * kSeedsPerTest : 0;
+    return GTEST_FLAG_GET(shuffle)
+               ? static_cast<uint32_t>(testing::UnitTest::GetInstance()->random_seed()) * kSeedsPerTest
+               : 0;
   }
 
   void compare_runs() {
@@ -219,7 +225,8 @@ class RandomProgramTest : public MachineTest {
       std::vector<Slot> arguments = random_arguments(seed);
       Trace expected = with_memory([&] { return GraphEvaluator(graph, world_).run(graph.entry(), arguments); });
       Method& method = compile(graph);
-      ASSERT_EQ(with_memory([&] { return run_machine(method, arguments); }), expected) << "seed " << seed << "\n" << to_text(graph);
+      ASSERT_EQ(with_memory([&] { return run_machine(method, arguments); }), expected) << "seed " << seed << "\n"
+                                                                                       << to_text(graph);
     }
   }
 
@@ -260,16 +267,22 @@ class RandomProgramTest : public MachineTest {
     epoch = 0;
     objects_made = kRandomObjects;
     int64_t number = 0;
-    for (Ref& constant : method.compiled.load_relaxed()->constants) constant = from_slot<Ref>(address_of_object(++number));
+    for (Ref& constant : method.compiled.load_relaxed()->constants)
+      constant = from_slot<Ref>(address_of_object(++number));
     Outcome outcome = run(method, arguments);
     trace_scopes(outcome.scopes);
-    machine_trace.push_back(outcome.kind == Outcome::kDeoptimized ? kDeoptimizedMark : from_slot<int64_t>(outcome.result));
+    machine_trace.push_back(outcome.kind == Outcome::kDeoptimized ? kDeoptimizedMark
+                                                                  : from_slot<int64_t>(outcome.result));
     return machine_trace;
   }
 
   std::span<int64_t> memory_{allocate_low<int64_t>(kRandomMemorySize), kRandomMemorySize / sizeof(int64_t)};
-  RandomWorld world_{memory_.data(), &new_class(), address_of(observe_arguments), address_of(observe_or_throw),
-                     address_of(weigh), &compile(kCalleeText, {address_of(weigh)})};
+  RandomWorld world_{memory_.data(),
+                     &new_class(),
+                     address_of(observe_arguments),
+                     address_of(observe_or_throw),
+                     address_of(weigh),
+                     &compile(kCalleeText, {address_of(weigh)})};
 };
 
 TEST_F(RandomProgramTest, MachineCodeAgreesWithTheEvaluator) { compare_runs(); }

@@ -38,7 +38,9 @@ latch:
 exit:
   Store v2 0 v4 value=8 memory=I
   Return
-)", graph_), "");
+)",
+                          graph_),
+              "");
     lower_for_x86(graph_);
     return allocate_registers(graph_, kX86Target);
   }
