@@ -6,6 +6,7 @@
 #include "gc/access.h"
 #include "runtime/loading/class_definition.h"
 #include "runtime/loading/class_loading.h"
+#include "runtime/loading/descriptions.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/reflection/instantiation.h"
 #include "runtime/reflection/members.h"
@@ -66,8 +67,7 @@ Result<Ref> unsafe_define_class(Thread& self, Ref, Ref name, Ref array, int32_t 
     return throw_new(self, kArrayIndexOutOfBoundsException);
   std::vector<uint8_t> bytes(length);
   read_primitives(array, element_offset<int8_t>(start), bytes.data(), bytes.size());
-  std::string internal_name = name ? to_utf8(name) : "";
-  std::replace(internal_name.begin(), internal_name.end(), '.', '/');
+  std::string internal_name = name ? slashed(to_utf8(name)) : "";
   Rooted domain(self, protection_domain);
   ClassDefinition definition;
   if (name) definition.name = internal_name;
