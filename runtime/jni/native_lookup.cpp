@@ -32,6 +32,10 @@ Result<void*> find_in_loaded_libraries(Thread& self, const Method& method, const
 }  // namespace
 
 Result<void*> link_native_method(Thread& self, Method& method) {
+  // Instructions never call these as declared, but reflection and JNI can.
+  if (is_signature_polymorphic(method))
+    return throw_new(self, kUnsupportedOperationException, "cannot reflectively invoke {}",
+                     method.holder->external_name());
   std::string_view class_name = method.holder->name->view();
   const std::string symbols[] = {short_native_name(class_name, method.name->view()),
                                  long_native_name(class_name, method.name->view(), method.descriptor->view())};
