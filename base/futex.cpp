@@ -12,15 +12,17 @@
 namespace weft {
 namespace {
 
+constexpr int64_t kLatestDeadline = INT64_MAX - 1;
+
 int64_t saturated_millis_to_nanos(int64_t millis) {
-  return millis > INT64_MAX / kNanosPerMilli ? INT64_MAX : std::max<int64_t>(millis, 0) * kNanosPerMilli;
+  return millis > kLatestDeadline / kNanosPerMilli ? kLatestDeadline : std::max<int64_t>(millis, 0) * kNanosPerMilli;
 }
 
 }  // namespace
 
 Deadline Deadline::after_nanos(int64_t nanos) {
   int64_t now = monotonic_nanos();
-  return {now + std::clamp<int64_t>(nanos, 0, INT64_MAX - now), false};
+  return {now + std::clamp<int64_t>(nanos, 0, kLatestDeadline - now), false};
 }
 
 Deadline Deadline::after_millis(int64_t millis) { return after_nanos(saturated_millis_to_nanos(millis)); }

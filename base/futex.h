@@ -10,7 +10,7 @@ namespace weft {
 class Deadline {
  public:
   static constexpr Deadline never() { return {INT64_MAX, false}; }
-  // Each saturates to never().
+  // These saturate just short of never(): a wait for Long.MAX_VALUE is still a timed one.
   static Deadline after_nanos(int64_t nanos);
   static Deadline after_millis(int64_t millis);
   static Deadline at_epoch_millis(int64_t millis);

@@ -131,11 +131,12 @@ TEST_F(Waiting, PermitsDoNotAddUp) {
 }
 
 TEST_F(Waiting, DistantDeadlinesDoNotWrapAround) {
-  EXPECT_TRUE(Deadline::after_nanos(INT64_MAX).is_never());
-  EXPECT_TRUE(Deadline::after_millis(INT64_MAX / 1000).is_never());
-  EXPECT_TRUE(Deadline::at_epoch_millis(INT64_MAX).is_never());
+  for (Deadline distant : {Deadline::after_nanos(INT64_MAX), Deadline::after_millis(INT64_MAX / 1000),
+                           Deadline::at_epoch_millis(INT64_MAX)}) {
+    EXPECT_FALSE(distant.has_passed());
+    EXPECT_FALSE(distant.is_never());
+  }
   EXPECT_TRUE(Deadline::at_epoch_millis(INT64_MIN).has_passed());
-  EXPECT_FALSE(Deadline::after_millis(1'000'000).has_passed());
 }
 
 TEST_F(Waiting, APermitPublishesWhatCameBeforeIt) {
