@@ -33,7 +33,7 @@ std::optional<StackMapTable::Fault> StackMapTable::read(const Method& method, st
     frame.offset += delta + (frames_.empty() ? 0 : 1);
     frame.is_this_uninitialized = has_uninitialized_this(frame.locals);
     if (frame.offset >= method.code.size() || !(marks[frame.offset] & kInstructionStart))
-      fail(in, "StackMapTable error: bad offset", false);
+      fail(in, "StackMapTable error: bad offset", Rejection::kVerifyError);
     frames_.push_back(frame);
   }
   if (in.is_truncated() || in.remaining() > 0 || frames_.size() < count)
@@ -52,7 +52,7 @@ uint32_t StackMapTable::read_frame(ByteReader& in, Frame& frame) {
   } else if (form < kOneOperandFrameExtended) {
     fail(in, "StackMapTable format error: reserved frame type");
   } else if (form <= kSameFrameExtended) {
-    if (!chop(kSameFrameExtended - form, frame.locals)) fail(in, kBadSlotCount);
+    if (!chop(kSameFrameExtended - form, frame.locals)) fail(in, kBadSlotCount, Rejection::kClassFormatError);
   } else if (form < kFullFrame) {
     read_types(in, form - kSameFrameExtended, method_->max_locals, frame.locals);
   } else {
@@ -69,7 +69,7 @@ void StackMapTable::read_types(ByteReader& in, uint32_t count, uint32_t limit, S
     append(slots, type);
     if (type.is_wide()) append(slots, VerificationType::kSecondHalf);
   }
-  if (slots.count > limit) fail(in, kBadSlotCount);
+  if (slots.count > limit) fail(in, kBadSlotCount, Rejection::kClassFormatError);
 }
 
 VerificationType StackMapTable::read_type(ByteReader& in) {
@@ -82,7 +82,7 @@ VerificationType StackMapTable::read_type(ByteReader& in) {
   uint16_t operand = in.u16();
   if (tag == VerificationType::kUninitialized) {
     if (operand >= marks_.size() || !(marks_[operand] & kNewInstruction))
-      fail(in, "StackMapTable format error: bad offset for Uninitialized");
+      fail(in, "StackMapTable format error: bad offset for Uninitialized", Rejection::kClassFormatError);
     return {VerificationType::kUninitialized, operand};
   }
   const ConstantPool& pool = *method_->pool;
@@ -104,10 +104,11 @@ void StackMapTable::append(Slots& slots, VerificationType type) {
   slots = {static_cast<uint32_t>(links_.size() - 1), slots.count + 1};
 }
 
-void StackMapTable::fail(const ByteReader& in, const char* message, bool is_format_error) {
+void StackMapTable::fail(const ByteReader& in, const char* message, Rejection kind) {
   if (fault_) return;
-  fault_ = in.is_truncated() ? Fault{"StackMapTable format error: access beyond the end of attribute", true}
-                             : Fault{message, is_format_error};
+  fault_ = in.is_truncated()
+               ? Fault{"StackMapTable format error: access beyond the end of attribute", Rejection::kUnreadableStackMap}
+               : Fault{message, kind};
 }
 
 const StackMapTable::Frame* StackMapTable::frame_at(uint32_t offset) const {

@@ -9,6 +9,13 @@
 
 namespace weft {
 
+enum class Rejection : uint8_t {
+  kVerifyError,
+  kClassFormatError,
+  kUnreadableStackMap,  // Also a ClassFormatError, but one that type inference may not overrule.
+  kLoadingFailed,
+};
+
 // What is known of an offset in the code.
 enum CodeMark : uint8_t { kInstructionStart = 1, kNewInstruction = 2, kHandlerRangeStart = 4 };
 
@@ -27,7 +34,7 @@ class StackMapTable {
   };
   struct Fault {
     const char* message;
-    bool is_format_error;
+    Rejection kind;
   };
 
   explicit StackMapTable(TypeSystem& types) : types_(types) {}
@@ -64,7 +71,7 @@ class StackMapTable {
   void read_types(ByteReader& in, uint32_t count, uint32_t limit, Slots& slots);
   VerificationType read_type(ByteReader& in);
   bool chop(uint32_t count, Slots& slots) const;
-  void fail(const ByteReader& in, const char* message, bool is_format_error = true);
+  void fail(const ByteReader& in, const char* message, Rejection kind = Rejection::kUnreadableStackMap);
 
   TypeSystem& types_;
   const Method* method_ = nullptr;

@@ -22,7 +22,7 @@ void TypeChecker::check_method(const Method& method) {
   check_local_variable_ranges();
   if (failure_) return;
   if (std::optional<StackMapTable::Fault> fault = declared_.read(method, marks_, locals_))
-    return fault->is_format_error ? fail_format(fault->message) : fail(fault->message);
+    return fault->kind == Rejection::kVerifyError ? fail(fault->message) : fail_format(fault->message, fault->kind);
   check_instructions();
 }
 
@@ -184,7 +184,7 @@ VerificationType TypeChecker::pop(Type expected) {
 VerificationType TypeChecker::local(uint32_t index, Type expected) {
   Type found = index < locals_.size() ? locals_[index] : Type::kTop;
   if (index + (expected.is_wide() ? 1 : 0) >= method_->max_locals) {
-    fail(expected.is_wide() ? "get long/double overflows locals" : "Illegal local variable number",
+    fail(expected.is_wide() ? "get long/double overflows locals" : "Local variable table overflow",
          fmt::format("Local index {} is invalid", index));
   } else if (!is_assignable(found, expected)) {
     fail("Bad local variable type", explain(found, fmt::format("current frame, locals[{}]", index), expected));
@@ -220,14 +220,14 @@ void TypeChecker::fail_operand(Type found, std::string_view expected) {
        fmt::format("Type {} is not {}", types_.describe(found), expected));
 }
 
-void TypeChecker::fail_format(std::string_view message) {
-  if (!failure_) failure_ = {TypeCheckFailure::Kind::kClassFormatError, method_, std::string(message)};
+void TypeChecker::fail_format(std::string_view message, Rejection kind) {
+  if (!failure_) failure_ = {kind, method_, std::string(message)};
 }
 
 void TypeChecker::fail(std::string_view message, std::string_view reason) {
   if (failure_) return;
   if (types_.has_failed_to_load()) {
-    failure_ = {TypeCheckFailure::Kind::kLoadingFailed, method_, {}};
+    failure_ = {Rejection::kLoadingFailed, method_, {}};
     return;
   }
   auto list = [&](const std::vector<Type>& slots) {
@@ -250,7 +250,7 @@ void TypeChecker::fail(std::string_view message, std::string_view reason) {
       is_known ? opcode_name(opcode_at(code_, bci_)) : "<invalid>",
       reason.empty() ? "Error exists in the bytecode" : reason, bci_, is_this_uninitialized_ ? "flagThisUninit " : "",
       list(locals_), list(stack_before));
-  failure_ = {TypeCheckFailure::Kind::kVerifyError, method_, std::move(text)};
+  failure_ = {Rejection::kVerifyError, method_, std::move(text)};
 }
 
 }  // namespace weft

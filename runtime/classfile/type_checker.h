@@ -13,8 +13,7 @@
 namespace weft {
 
 struct TypeCheckFailure {
-  enum class Kind { kVerifyError, kClassFormatError, kLoadingFailed };
-  Kind kind;
+  Rejection kind;
   const Method* method;
   std::string message;
 };
@@ -74,7 +73,7 @@ class TypeChecker {
   bool is_assignable(Type from, Type to) { return from == to || (!failure_ && types_.is_assignable(from, to)); }
   std::string explain(Type found, std::string_view where, Type expected) const;
   [[gnu::cold]] void fail(std::string_view message, std::string_view reason = {});
-  [[gnu::cold]] void fail_format(std::string_view message);
+  [[gnu::cold]] void fail_format(std::string_view message, Rejection kind = Rejection::kClassFormatError);
   [[gnu::cold]] void fail_operand(Type found, std::string_view expected);
 
   Class& class_;

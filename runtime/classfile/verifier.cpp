@@ -40,9 +40,10 @@ Result<> verify_class(Thread& self, Class& klass) {
   };
   std::optional<TypeCheckFailure> failure = TypeChecker(klass, find_class).check_class();
   if (!failure) return {};
-  if (failure->kind == TypeCheckFailure::Kind::kLoadingFailed) return Thrown{};
-  if (klass.major_version == kTransitionalVersion) return verify_by_inference(self, klass);
-  if (failure->kind == TypeCheckFailure::Kind::kVerifyError) return throw_message(self, kVerifyError, failure->message);
+  if (failure->kind == Rejection::kLoadingFailed) return Thrown{};
+  if (klass.major_version == kTransitionalVersion && failure->kind != Rejection::kUnreadableStackMap)
+    return verify_by_inference(self, klass);
+  if (failure->kind == Rejection::kVerifyError) return throw_message(self, kVerifyError, failure->message);
   return throw_new(self, kClassFormatError, "{} in method '{}'", failure->message, describe_method(*failure->method));
 }
 

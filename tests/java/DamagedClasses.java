@@ -1,5 +1,6 @@
 // javac: -g
 // Classes with random damage get the errors that HotSpot gives them: the expected output is its own.
+// Errors other than VerifyError are not told apart, as one change can cause several and their order is open.
 // Arguments: the seed and the number of rounds. With them, each outcome is printed with its message.
 import static java.lang.constant.ConstantDescs.*;
 
@@ -87,7 +88,7 @@ public class DamagedClasses {
                 file[at] = (byte) choices[random.nextInt(choices.length)];
                 Throwable error = link(file);
                 if (args.length > 0) System.out.println(at + " " + file[at] + " " + String.valueOf(error).lines().findFirst().get());
-                else System.out.print((error == null ? "." : error.getClass().getSimpleName().charAt(0)) + (round % 100 == 0 ? "\n" : ""));
+                else System.out.print((error == null ? "." : error instanceof VerifyError ? "V" : "E") + (round % 100 == 0 ? "\n" : ""));
             }
         }
     }

@@ -110,7 +110,7 @@ std::string TestLoader::type_check(Class& klass) {
   };
   std::optional<TypeCheckFailure> failure = TypeChecker(klass, find).check_class();
   if (!failure) return {};
-  return failure->kind == TypeCheckFailure::Kind::kLoadingFailed ? "not found: " + requests.back() : failure->message;
+  return failure->kind == Rejection::kLoadingFailed ? "not found: " + requests.back() : failure->message;
 }
 
 std::string visited_slots(Method& method, int bci, uint32_t stack_depth) {
