@@ -109,8 +109,7 @@ JVM_EXPORT jobject JVM_NewArray(JNIEnv* env, jclass component, jint length) {
 JVM_EXPORT jobject JVM_NewMultiArray(JNIEnv* env, jclass component, jintArray dimensions) {
   return in_vm(env, [&](Thread& self) -> Result<Ref> {
     size_t count = TRY(reflected_array_length(self, from_jni(dimensions)));
-    if (count == 0 || count > kMaxArrayDimensions)
-      return throw_message(self, kIllegalArgumentException, "Wrong number of dimensions");
+    if (count == 0 || count > kMaxArrayDimensions) return throw_new(self, kIllegalArgumentException);
     std::vector<int32_t> lengths(count);
     read_primitives(from_jni(dimensions), element_offset<int32_t>(0), lengths.data(), count * sizeof(int32_t));
     return new_multi_array(self, *TRY(reflected_array_class(self, from_jni(component), lengths)), lengths);

@@ -24,7 +24,7 @@ template <typename T, typename Read>
 auto read_pool_entry(JNIEnv* env, jobject mirror, jint index, AllowedTags tags, Read read) {
   return in_vm(env, [&](Thread& self) -> Result<T> {
     ConstantPool& pool = *class_from_jni(mirror)->pool;
-    if (index <= 0 || static_cast<uint32_t>(index) >= pool.length)
+    if (index < 0 || static_cast<uint32_t>(index) >= pool.length)
       return throw_message(self, kIllegalArgumentException, "Constant pool index out of bounds");
     if (tags.size() != 0 && std::find(tags.begin(), tags.end(), pool.tag_at(index)) == tags.end())
       return throw_message(self, kIllegalArgumentException, "Wrong type at constant pool index");
