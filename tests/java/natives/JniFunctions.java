@@ -5,6 +5,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.function.Supplier;
 
 /** The JNI function table and calls of native methods, with JniFunctions.cpp. */
@@ -68,7 +71,11 @@ public class JniFunctions {
         @Override double echo(double a, double b) { return b; }
     }
 
-    static class Defined {}
+    /** Defined a second time, in a loader of its own. */
+    public static class Defined {
+        @SuppressWarnings("restricted")
+        public static void load(String library) { System.load(library); }
+    }
 
     static native int failures();
     static native void checkTableIsFull();
@@ -116,6 +123,7 @@ public class JniFunctions {
         monitors();
         pinning();
         linking();
+        unloading();
         threads();
         assert StandardCharsets.US_ASCII.decode(wrapMemory(ByteBuffer.allocate(1))).toString().equals("direct");
         assert failures() == 0;
@@ -176,7 +184,7 @@ public class JniFunctions {
         assert array[0] == 1 && array[1] == 2;
     }
 
-    static void linking() throws IOException {
+    static void linking() {
         String message = thrown(UnsatisfiedLinkError.class, () -> registered(1)).getMessage();
         assert message.equals("'int JniFunctions.registered(int)'") : message;
         setRegistered(true);
@@ -184,11 +192,28 @@ public class JniFunctions {
         setRegistered(false);
         thrown(UnsatisfiedLinkError.class, () -> registered(1));
         thrown(UnsatisfiedLinkError.class, () -> System.load(System.getProperty("java.home") + "/lib/jvm.cfg"));
+    }
 
-        ClassLoader loader = new ClassLoader(null) {};
+    static void loadInNewLoader(Path library) throws Exception {
+        ClassLoader loader = new ClassLoader(JniFunctions.class.getClassLoader()) {};
         try (var file = JniFunctions.class.getResourceAsStream("JniFunctions$Defined.class")) {
-            assert define(loader, file.readAllBytes()).getClassLoader() == loader;
+            Class<?> defined = define(loader, file.readAllBytes());
+            defined.getMethod("load", String.class).invoke(null, library.toString());
+            assert isMapped(library) && defined.getClassLoader() == loader;
         }
+    }
+
+    static boolean isMapped(Path library) throws IOException {
+        return Files.readString(Path.of("/proc/self/maps")).contains(library.getFileName().toString());
+    }
+
+    /** A library goes when its loader does. */
+    static void unloading() throws Exception {
+        Path original = Path.of(System.getProperty("java.library.path"), System.mapLibraryName("JniFunctions"));
+        Path copy = Files.copy(original, Path.of("libUnloaded.so").toAbsolutePath(), StandardCopyOption.REPLACE_EXISTING);
+        loadInNewLoader(copy);
+        while (isMapped(copy)) System.gc();
+        Files.delete(copy);
     }
 
     static void threads() {
