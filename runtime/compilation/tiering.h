@@ -18,6 +18,9 @@ void on_hot_method(Thread& self, Method& method);
 // InterpretedFrame::locked.
 const void* on_hot_loop(Thread& self, Method& method, uint32_t bci);
 
+// An exception is passing through a frame of `method`. No safepoint.
+void on_exception(Method& method);
+
 // A class has been entered in the hierarchy (has_subclass, implementor, is_overridden) and is about to be published,
 // or a CallSite has a new target. On return no thread runs code that assumed otherwise. Safepoints.
 void on_class_added(Thread& self, Class& klass);

@@ -1,0 +1,28 @@
+// Arithmetic at compile time, with the results that Java gives at run time.
+#pragma once
+
+#include <optional>
+
+#include "jit/ir/graph.h"
+
+namespace weft::jit {
+
+// Bounds on an integer, both inclusive.
+struct Range {
+  int64_t low, high;
+};
+
+// What follows from the node's own operation and those just behind it.
+Range range_of(const Node* node);
+
+// A constant or an input that equals the result of `operation`, or null. It need not be in a graph. A constant operand
+// of a commutative operation is on the right.
+Node* fold(Graph& graph, const Node& operation);
+
+// The outcome, if the operands alone settle it.
+std::optional<bool> fold_condition(Condition condition, const Node* left, const Node* right);
+
+// Whether `known` holding for two integers or references makes `asked` hold for the same two.
+bool implies(Condition known, Condition asked);
+
+}  // namespace weft::jit

@@ -1,0 +1,204 @@
+#include "jit/frontend/intrinsics.h"
+
+#include "jit/backend.h"
+#include "jit/frontend/leaf_routines.h"
+
+namespace weft::jit {
+
+// Each entry stands for all overloads that the library marks as candidates, or that the VM implements itself.
+const Intrinsics::Entry Intrinsics::kEntries[] = {
+    {"java/lang/Object", "<init>", &Intrinsics::object_constructor},
+    {"java/lang/Object", "getClass", &Intrinsics::get_class},
+    {"java/lang/Object", "hashCode", &Intrinsics::identity_hash},
+    {"java/lang/Object", "clone", &Intrinsics::clone},
+    {"java/lang/System", "identityHashCode", &Intrinsics::identity_hash},
+    {"java/lang/Class", "isInstance", &Intrinsics::is_instance},
+    {"java/lang/Class", "cast", &Intrinsics::cast},
+    {"java/lang/Class", "isAssignableFrom", &Intrinsics::is_assignable_from},
+    {"java/lang/Class", "getSuperclass", &Intrinsics::class_property},
+    {"java/lang/Class", "isHidden", &Intrinsics::class_property},
+    {"java/lang/reflect/Array", "newArray", &Intrinsics::new_array},
+    {"java/lang/reflect/Array", "getLength", &Intrinsics::array_length},
+    {"java/lang/Thread", "currentThread", &Intrinsics::thread_member},
+    {"java/lang/Thread", "currentCarrierThread", &Intrinsics::thread_member},
+    {"java/lang/Thread", "scopedValueCache", &Intrinsics::thread_member},
+    {"java/lang/Thread", "onSpinWait", &Intrinsics::spin_wait},
+    {"java/lang/Thread", "ensureMaterializedForStackWalk", &Intrinsics::keep_alive},
+    {"java/lang/ref/Reference", "reachabilityFence", &Intrinsics::keep_alive},
+    {"java/lang/ref/Reference", "refersTo0", &Intrinsics::refers_to},
+    {"java/lang/ref/PhantomReference", "refersTo0", &Intrinsics::refers_to},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", &Intrinsics::is_compile_constant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", &Intrinsics::profile_boolean},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", &Intrinsics::caller_class},
+    {"jdk/internal/util/Preconditions", "checkIndex", &Intrinsics::check_index},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", &Intrinsics::allocate_instance},
+    {"jdk/internal/misc/Unsafe", "allocateUninitializedArray0", &Intrinsics::new_array},
+    {"jdk/internal/misc/Unsafe", "loadFence", &Intrinsics::fence},
+    {"jdk/internal/misc/Unsafe", "storeFence", &Intrinsics::fence},
+    {"jdk/internal/misc/Unsafe", "storeStoreFence", &Intrinsics::fence},
+    {"jdk/internal/misc/Unsafe", "fullFence", &Intrinsics::fence},
+    {"java/lang/StringUTF16", "getChar", &Intrinsics::utf16_char},
+    {"java/lang/StringUTF16", "putChar", &Intrinsics::utf16_char},
+    {"java/lang/Math", "abs", &Intrinsics::operation, Opcode::kAbs},
+    {"java/lang/Math", "min", &Intrinsics::operation, Opcode::kMin},
+    {"java/lang/Math", "max", &Intrinsics::operation, Opcode::kMax},
+    {"java/lang/Math", "sqrt", &Intrinsics::operation, Opcode::kSqrt},
+    {"java/lang/Math", "floor", &Intrinsics::operation, Opcode::kFloor},
+    {"java/lang/Math", "ceil", &Intrinsics::operation, Opcode::kCeil},
+    {"java/lang/Math", "rint", &Intrinsics::operation, Opcode::kRint},
+    {"java/lang/Math", "fma", &Intrinsics::operation, Opcode::kFma},
+    {"java/lang/Math", "multiplyHigh", &Intrinsics::operation, Opcode::kMulHigh},
+    {"java/lang/Math", "unsignedMultiplyHigh", &Intrinsics::operation, Opcode::kUnsignedMulHigh},
+    {"java/lang/StrictMath", "sqrt", &Intrinsics::operation, Opcode::kSqrt},
+    {"java/lang/Integer", "bitCount", &Intrinsics::operation, Opcode::kBitCount},
+    {"java/lang/Integer", "numberOfLeadingZeros", &Intrinsics::operation, Opcode::kLeadingZeros},
+    {"java/lang/Integer", "numberOfTrailingZeros", &Intrinsics::operation, Opcode::kTrailingZeros},
+    {"java/lang/Integer", "reverseBytes", &Intrinsics::operation, Opcode::kReverseBytes},
+    {"java/lang/Integer", "compareUnsigned", &Intrinsics::compare_unsigned},
+    {"java/lang/Integer", "valueOf", &Intrinsics::box},
+    {"java/lang/Long", "bitCount", &Intrinsics::operation, Opcode::kBitCount},
+    {"java/lang/Long", "numberOfLeadingZeros", &Intrinsics::operation, Opcode::kLeadingZeros},
+    {"java/lang/Long", "numberOfTrailingZeros", &Intrinsics::operation, Opcode::kTrailingZeros},
+    {"java/lang/Long", "reverseBytes", &Intrinsics::operation, Opcode::kReverseBytes},
+    {"java/lang/Long", "compareUnsigned", &Intrinsics::compare_unsigned},
+    {"java/lang/Long", "valueOf", &Intrinsics::box},
+    {"java/lang/Float", "floatToRawIntBits", &Intrinsics::operation, Opcode::kBitcast},
+    {"java/lang/Float", "intBitsToFloat", &Intrinsics::operation, Opcode::kBitcast},
+    {"java/lang/Double", "doubleToRawLongBits", &Intrinsics::operation, Opcode::kBitcast},
+    {"java/lang/Double", "longBitsToDouble", &Intrinsics::operation, Opcode::kBitcast},
+};
+
+void Intrinsics::expand() {
+  std::string_view class_name = method_.holder->name->view(), name = method_.name->view();
+  if (!method_.is_intrinsic_candidate && method_.kind == MethodKind::kBytecode && name != "reachabilityFence") return;
+  Expansion expansion =
+      class_name == "jdk/internal/misc/Unsafe" ? &Intrinsics::unsafe_access : &Intrinsics::leaf_routine;
+  for (const Entry& entry : kEntries) {
+    if (entry.name != name || entry.class_name != class_name) continue;
+    expansion = entry.expansion;
+    opcode_ = entry.opcode;
+    break;
+  }
+  (this->*expansion)();
+  build_.jump(slow_path_);
+  build_.bind(slow_path_);
+}
+
+void Intrinsics::require(Test test) {
+  if (parser_.has_trapped(Trap::kSlowPath) || build_.decide(test) == false) {
+    build_.jump_if(!test, slow_path_, {}, kRarely);
+  } else {
+    parser_.guard(test, Trap::kSlowPath);
+  }
+}
+
+Node* Intrinsics::non_null_argument(size_t index) {
+  require(!build_.is_null(argument(index)));
+  return argument(index);
+}
+
+void Intrinsics::operation() {
+  if (!is_supported(opcode_)) return;
+  Type type = type_of(method_.result_type);
+  if (arguments_.size() == 1) return finish(build_.unary(opcode_, type, argument(0)));
+  if (arguments_.size() == 2) return finish(build_.binary(opcode_, argument(0), argument(1)));
+  finish(build_.compute({.opcode = opcode_, .type = type}, {argument(0), argument(1), argument(2)}));
+}
+
+void Intrinsics::compare_unsigned() {
+  finish(build_.binary(Opcode::kSub, build_.test({Condition::kAbove, argument(0), argument(1)}),
+                       build_.test({Condition::kBelow, argument(0), argument(1)})));
+}
+
+void Intrinsics::check_index() {
+  require({Condition::kGreaterEqual, argument(1), build_.zero(argument(1)->type)});
+  require({Condition::kBelow, argument(0), argument(1)});
+  finish(argument(0));
+}
+
+// The library has checked the index, but the load may be hoisted only if the graph shows that.
+void Intrinsics::utf16_char() {
+  Node* bytes = non_null_argument(0);
+  require({Condition::kBelow, argument(1), build_.binary(Opcode::kShr, build_.array_length(bytes), int_constant(1))});
+  Access access = {BasicType::kChar, {bytes, array_base_offset(1), argument(1), 1}, element_location(BasicType::kByte)};
+  if (arguments_.size() == 2) return finish(build_.load(access));
+  build_.store(access, argument(2));
+  finish();
+}
+
+void Intrinsics::thread_member() {
+  std::string_view name = method_.name->view();
+  bool is_thread = name != "scopedValueCache";
+  size_t offset = !is_thread                ? offsetof(Thread, scoped_value_cache)
+                  : name == "currentThread" ? offsetof(Thread, current_object)
+                                            : offsetof(Thread, carrier_object);
+  // A virtual thread keeps its identity wherever it runs, but not its carrier.
+  bool is_fixed = name == "currentThread" && !parser_.request_.method.changes_current_thread;
+  Node* value = build_.load({BasicType::kReference,
+                             {build_.thread(), static_cast<int32_t>(offset)},
+                             kThreadLocation,
+                             AccessMode::kPlain,
+                             static_cast<uint8_t>(kRawReference | (is_fixed ? kImmutable : 0))});
+  if (is_thread) {
+    value->flags |= kNonNull;
+    build_.facts().set_type(value, {method_.holder});
+  }
+  finish(value);
+}
+
+void Intrinsics::spin_wait() {
+  build_.add(Opcode::kSpinWait, Type::kVoid);
+  finish();
+}
+
+void Intrinsics::keep_alive() {
+  if (!argument(0)->is_constant()) build_.add(Opcode::kKeepAlive, Type::kVoid, {argument(0)});
+  finish();
+}
+
+void Intrinsics::is_compile_constant() { finish(int_constant(argument(0)->is_floating_constant())); }
+
+// Only a compiler would read the counts.
+void Intrinsics::profile_boolean() { finish(argument(0)); }
+
+// The current scope is the method that asks. Reflection and method handles between it and its caller do not count.
+void Intrinsics::caller_class() {
+  const MethodScope* caller = parser_.scope_->caller;
+  if (!caller || !parser_.scope_->method.is_caller_sensitive || caller->method.is_hidden) return;
+  std::string_view name = caller->method.holder->name->view();
+  if (caller->method.is_lambda_form || name.starts_with("java/lang/reflect/") ||
+      name.starts_with("jdk/internal/reflect/"))
+    return;
+  finish(build_.constants().object(caller->method.holder->mirror()));
+}
+
+void Intrinsics::refers_to() {
+  Node* referent = parser_.load_field(argument(0), parser_.boot_field("java/lang/ref/Reference", "referent"));
+  finish(build_.test({Condition::kEqual, referent, argument(1)}));
+}
+
+// The method itself does the work, but whichever box it chooses holds the argument.
+void Intrinsics::box() {
+  if (call_.result == Type::kVoid || !parser_.should_inline(method_, arguments_)) return;
+  Invocation boxing{Type::kRef};
+  parser_.inline_call(method_, arguments_, boxing);
+  std::span<Node*> results = build_.bind(boxing.returns);
+  if (results.empty()) return;
+  build_.facts().assume(Condition::kNotEqual, results[0], build_.zero(Type::kRef));
+  build_.assume_loaded(parser_.field_access(results[0], parser_.boot_field(method_.holder->name->view(), "value")),
+                       argument(0));
+  finish(results[0]);
+}
+
+void Intrinsics::leaf_routine() {
+  const LeafRoutine* routine = find_leaf_routine(method_);
+  if (!routine) return;
+  Arguments operands = method_.is_static() ? arguments_ : arguments_.subspan(1);
+  Type type =
+      routine->may_decline && method_.result_type == BasicType::kVoid ? Type::kInt : type_of(method_.result_type);
+  Node* result = build_.call_leaf(type, routine->function, operands);
+  if (routine->may_decline) require({Condition::kNotEqual, result, int_constant(kDeclined)});
+  finish(result);
+}
+
+}  // namespace weft::jit

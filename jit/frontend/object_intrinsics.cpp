@@ -1,0 +1,132 @@
+// Object, Class and reflective allocation.
+#include "gc/access.h"
+#include "jit/frontend/intrinsics.h"
+#include "sync/lock_word.h"
+#include "sync/locking.h"
+
+namespace weft::jit {
+namespace {
+
+// Where a bit-field lies, which C++ does not say.
+struct ClassBit {
+  size_t offset;
+  int32_t mask;
+};
+
+ClassBit locate_finalizer_bit() {
+  Class probe{};
+  probe.has_finalizer = true;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(&probe);
+  for (size_t offset = offsetof(Class, state) + 1;; ++offset) {
+    if (bytes[offset]) return {offset, static_cast<int8_t>(bytes[offset])};
+  }
+}
+
+}  // namespace
+
+// The interpreter runs the constructor of a finalizable object, and registers it.
+void Intrinsics::object_constructor() {
+  Node* klass = build_.class_of(argument(0));
+  if (Class* known = constant_class(klass)) return known->has_finalizer ? void() : finish();
+  static const ClassBit kFinalizer = locate_finalizer_bit();
+  require({Condition::kNoBits, build_.load_metadata(BasicType::kByte, klass, kFinalizer.offset),
+           int_constant(kFinalizer.mask)});
+  finish();
+}
+
+void Intrinsics::get_class() { finish(build_.mirror_of(build_.class_of(argument(0)))); }
+
+// As fast_identity_hash().
+void Intrinsics::identity_hash() {
+  Node* object = argument(0);
+  Label results;
+  build_.jump_if(build_.is_null(object), results, {int_constant(0)}, 0.01F);
+  Node* word =
+      build_.load({BasicType::kInt, {object, offsetof(Object, lock_word)}, kHeaderLocation, AccessMode::kOpaque});
+  Node* hash = build_.binary(Opcode::kUshr, word, int_constant(kLockTagBits));
+  Label unhashed;
+  build_.jump_if({Condition::kAnyBits, word, int_constant(kInflatedTag)}, unhashed, {}, 0.01F);
+  build_.jump_if(!build_.is_zero(hash), results, {hash}, 0.95F);
+  build_.jump(unhashed);
+  build_.bind(unhashed);
+  const void* function = reinterpret_cast<const void*>(&weft::identity_hash);
+  build_.jump(results, {build_.call_leaf(Type::kInt, function, std::array{build_.thread(), object})});
+  if (std::span<Node*> merged = build_.bind(results); !merged.empty()) finish(merged[0]);
+}
+
+void Intrinsics::clone() {
+  Node* original = argument(0);
+  ObjectType type = build_.facts().type_of(original);
+  Node* copy = nullptr;
+  if (type.klass && type.klass->is_array()) {
+    copy = parser_.new_array(build_.class_of(original), build_.array_length(original));
+  } else if (type.klass && type.klass->shape == Shape::kPlain && type.klass->is_cloneable &&
+             !type.klass->has_finalizer && !type.klass->is_abstract() &&
+             (type.is_exact || parser_.has_no_subtypes_yet(*type.klass))) {
+    copy = parser_.new_instance(*type.klass);
+    type.is_exact = true;
+  } else {
+    return;
+  }
+  build_.facts().set_type(copy, type);
+  build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_object_body), std::array{original, copy});
+  finish(copy);
+}
+
+void Intrinsics::is_instance() {
+  if (call_.result != Type::kVoid) parser_.instance_of(argument(1), build_.class_of_mirror(argument(0)), call_.returns);
+}
+
+void Intrinsics::cast() {
+  parser_.check_cast(argument(1), build_.class_of_mirror(argument(0)), true, [&](Test test) { require(test); });
+  finish(argument(1));
+}
+
+void Intrinsics::is_assignable_from() {
+  Node* subtype = build_.class_of_mirror(non_null_argument(1));
+  Node* supertype = build_.class_of_mirror(argument(0));
+  Path other = build_.branch({Condition::kEqual, subtype, supertype});
+  finish(int_constant(1));
+  build_.resume(other);
+  finish(build_.test({Condition::kSubtype, subtype, supertype}));
+}
+
+void Intrinsics::class_property() {
+  Class* klass = constant_class(build_.class_of_mirror(argument(0)));
+  if (!klass) return;
+  if (method_.result_type == BasicType::kBoolean) return finish(int_constant(klass->is_hidden));
+  finish(build_.constants().object(klass->super && !klass->is_interface() ? klass->super->mirror() : nullptr));
+}
+
+// Array.newArray and Unsafe.allocateUninitializedArray0. The first array of a class is left to them.
+void Intrinsics::new_array() {
+  size_t first = arguments_.size() - 2;
+  Node* component = build_.class_of_mirror(non_null_argument(first));
+  Class* known = constant_class(component);
+  Class* array_class = known ? known->array_class.load_acquire() : nullptr;
+  Node* klass =
+      array_class
+          ? build_.constants().klass(*array_class)
+          : build_.load(
+                {BasicType::kLong, {component, offsetof(Class, array_class)}, kMetadataLocation, AccessMode::kOpaque});
+  build_.jump_if(build_.is_zero(klass), slow_path_, {}, kRarely);
+  require({Condition::kGreaterEqual, argument(first + 1), int_constant(0)});
+  if (!method_.is_static() && !(known && known->is_primitive())) return;
+  finish(parser_.new_array(klass, argument(first + 1)));
+}
+
+void Intrinsics::array_length() {
+  Node* array = non_null_argument(0);
+  require(!build_.is_zero(build_.load_metadata(BasicType::kLong, build_.class_of(array), offsetof(Class, component))));
+  finish(build_.array_length(array));
+}
+
+void Intrinsics::allocate_instance() {
+  if (!argument(1)->is(Opcode::kObject)) return;
+  Class* klass = constant_class(build_.class_of_mirror(argument(1)));
+  bool is_ordinary = klass && klass->shape != Shape::kMirror && klass->shape < Shape::kPrimitiveArray;
+  if (is_ordinary && klass->is_initialized() && !klass->is_abstract() && !klass->is_interface())
+    finish(parser_.new_instance(*klass));
+}
+
+}  // namespace weft::jit

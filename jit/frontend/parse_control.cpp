@@ -1,0 +1,404 @@
+// Scopes, blocks, branches and frame states.
+#include <algorithm>
+
+#include "base/flags.h"
+#include "jit/frontend/parser.h"
+#include "objects/descriptor.h"
+
+namespace weft::jit {
+namespace {
+
+// Deoptimisation must be able to build the frame in the slack below the stack's limit.
+constexpr uint32_t kMaxFrameSlots = 2048;
+constexpr size_t kMaxCompiledCodeBytes = 16000;
+constexpr uint32_t kRecompilationsThatPrune = 3;
+constexpr uint32_t kRecompilationsThatFoldCallSites = 12;
+// A branch that has gone one way this often, and never the other, is not expected to.
+constexpr uint32_t kBranchesToPrune = 24;
+constexpr float kAssumedIterations = 8;
+
+// The conditions of ifeq to ifle, and of if_icmpeq to if_acmpne, are in the order of Condition's.
+Condition branch_condition(int ordinal) { return static_cast<Condition>(ordinal % 6); }
+
+bool tests_one_operand(Bytecode opcode) {
+  return is_between(opcode, Bytecode::kIfeq, Bytecode::kIfle) ||
+         is_between(opcode, Bytecode::kIfNull, Bytecode::kIfNonNull);
+}
+
+uint32_t recompilations_of(const Method& method) {
+  const MethodProfile* profile = method.profile.load_acquire();
+  return profile ? profile->recompilations.load_relaxed() : 0;
+}
+
+}  // namespace
+
+bool can_compile(const GraphRequest& request) {
+  const Method& method = request.method;
+  if (request.osr_bci && method.max_locals >= kMaxArgumentSlots) return false;
+  // The interpreter registers finalizable objects as Object.<init> returns. Compiled callers do so themselves.
+  if (!method.holder->super && method.is_constructor()) return false;
+  return method.kind == MethodKind::kBytecode && method.code.size() <= kMaxCompiledCodeBytes &&
+         uint32_t{method.max_locals} + method.max_stack <= kMaxFrameSlots;
+}
+
+void build_graph(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants) {
+  Parser(self, vm, request, graph, constants).parse();
+}
+
+Parser::Parser(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants)
+    : self_(self),
+      vm_(vm),
+      request_(request),
+      graph_(graph),
+      constants_(constants),
+      build_(graph, constants, vm),
+      facts_(build_.facts()),
+      prunes_unreached_(recompilations_of(request.method) < kRecompilationsThatPrune),
+      folds_call_sites_(recompilations_of(request.method) < kRecompilationsThatFoldCallSites) {}
+
+void Parser::parse() {
+  Method& method = request_.method;
+  FlowAnalysis flow(method, request_.osr_bci);
+  MethodScope scope{nullptr, method, flow, method.profile.load_acquire(), nullptr};
+  open_scope(scope);
+  if (request_.osr_bci) {
+    take_osr_locals(*request_.osr_bci);
+  } else {
+    take_parameters();
+  }
+  parse_blocks();
+}
+
+const FlowAnalysis& Parser::flow_of(const Method& method) { return flows_.try_emplace(&method, method).first->second; }
+
+void Parser::open_scope(MethodScope& scope) {
+  constants_.depend_on(*scope.method.holder);
+  // A handler needs a slot for its exception, and a call one for its appendix.
+  scope.slots = graph_.arena().array<Node*>(scope.method.max_locals + scope.method.max_stack + 1);
+  scope.top = scope.top_before = scope.method.max_locals;
+  scope.targets = graph_.arena().array<MethodScope::Target>(scope.flow.blocks().size());
+  scope.entry_frequency = build_.frequency();
+  scope_ = &scope;
+}
+
+void Parser::enter_method(Arguments arguments) {
+  MethodScope& scope = *scope_;
+  uint32_t slot = 0;
+  for (Node* argument : arguments) {
+    scope.slots[slot] = argument;
+    slot += argument->type == Type::kLong || argument->type == Type::kDouble ? 2 : 1;
+  }
+  if (!scope.method.is_synchronized()) return;
+  scope.locked = scope.method.is_static() ? constants_.object(scope.method.holder->mirror()) : arguments[0];
+  build_.add(Opcode::kMonitorEnter, Type::kVoid, {scope.locked}, make_state(scope, 0, scope.top));
+}
+
+void Parser::take_parameters() {
+  Method& method = scope_->method;
+  std::vector<Node*> parameters;
+  uint32_t slot = 0;
+  auto take = [&](BasicType type) {
+    Node* parameter = parameters.emplace_back(build_.add(Opcode::kParameter, type_of(type)));
+    parameter->value = std::exchange(slot, slot + slots_of(type));
+    return parameter;
+  };
+  if (!method.is_static()) {
+    Node* receiver = take(BasicType::kReference);
+    receiver->flags |= kNonNull;
+    facts_.set_type(receiver, {method.holder});
+  }
+  for_each_parameter(method.descriptor->view(), [&](std::string_view descriptor) {
+    facts_.set_declared_type(take(basic_type_of(descriptor[0])), *method.holder, descriptor);
+  });
+  enter_method(parameters);
+}
+
+void Parser::take_osr_locals(uint32_t bci) {
+  MethodScope& scope = *scope_;
+  auto take = [&](uint32_t slot, BasicType type) {
+    Node* parameter = build_.add(Opcode::kParameter, type_of(type));
+    parameter->value = slot;
+    return parameter;
+  };
+  for (uint32_t local = 0; local < scope.method.max_locals; ++local) {
+    if (scope.flow.is_live(bci, local)) scope.slots[local] = take(local, scope.flow.type_of_local(bci, local));
+  }
+  if (scope.method.is_synchronized()) scope.locked = take(scope.method.max_locals, BasicType::kReference);
+}
+
+// In an irreducible method a path can lead back to a block that no other had reached when its turn came.
+void Parser::parse_blocks() {
+  MethodScope& scope = *scope_;
+  scope.entry = build_.block();
+  scope.block = scope.flow.blocks().data();
+  go_to_block(0, scope);
+  for (bool found_any = true; std::exchange(found_any, false);) {
+    for (size_t index = 0; index < scope.targets.size(); ++index) {
+      MethodScope::Target& target = scope.targets[index];
+      if (!target.label.first) continue;
+      found_any = !scope.flow.is_reducible();
+      self_.poll();
+      scope.block = &scope.flow.blocks()[index];
+      std::span<Node*> values = build_.bind(target.label);
+      std::copy(values.begin(), values.end(), scope.slots.begin());
+      scope.top = static_cast<uint32_t>(values.size());
+      if (scope.block->is_loop_header || !scope.flow.is_reducible()) begin_loop(target);
+      parse_block();
+    }
+  }
+  for (MethodScope::Target& target : scope.targets) {
+    bool is_no_loop = scope.flow.is_reducible() && target.header && target.header->predecessors.size() == 1;
+    if (is_no_loop) target.header->nodes.erase(target.header->nodes.begin());  // Its poll.
+  }
+}
+
+// Where loops have several entries, every block is treated as one: nothing learnt within the method holds there.
+void Parser::begin_loop(MethodScope::Target& target) {
+  MethodScope& scope = *scope_;
+  bool is_reducible = scope.flow.is_reducible();
+  target.header = build_.begin_loop(is_reducible ? build_.block() : scope.entry, is_reducible);
+  target.phis = graph_.arena().array<Node*>(scope.top);
+  for (uint32_t slot = 0; slot < scope.top; ++slot) {
+    Node*& value = scope.slots[slot];
+    bool is_invariant =
+        is_reducible && slot < scope.method.max_locals && !scope.flow.is_assigned_in_loop(*scope.block, slot);
+    if (!value || is_invariant) continue;
+    target.phis[slot] = graph_.new_phi(target.header, value->type);
+    graph_.append_input(target.phis[slot], value);
+    value = target.phis[slot];
+  }
+  if (!scope.block->is_loop_header) return;
+  build_.set_frequency(build_.frequency() * kAssumedIterations);
+  scope.bci = scope.block->start;
+  Node* poll = build_.add(Opcode::kPoll, Type::kVoid, {}, make_state(scope, scope.bci, scope.top));
+  poll->value = is_reducible && !has_trapped(Trap::kHoisted);  // See hoist_loop_invariants().
+}
+
+void Parser::parse_block() {
+  MethodScope& scope = *scope_;
+  scope.next_bci = scope.block->start;
+  while (build_.is_reachable() && scope.next_bci < scope.block->end) parse_instruction(scope.next_bci);
+  go_to(scope.block->end);
+}
+
+void Parser::parse_instruction(uint32_t bci) {
+  using enum weft::Opcode;
+  MethodScope& scope = *scope_;
+  scope.bci = bci;
+  scope.next_bci = bci + instruction_length(code(), bci);
+  scope.top_before = scope.top;
+  scope.state_before = scope.state_in_call = nullptr;
+  Bytecode opcode = opcode_at(code(), bci);
+  if (flags.StressDeoptimizeInterval && (is_invoke(opcode) || bci == scope.block->start)) stress_deoptimization();
+
+  constexpr BasicType kElements[] = {BasicType::kInt,       BasicType::kLong, BasicType::kFloat, BasicType::kDouble,
+                                     BasicType::kReference, BasicType::kByte, BasicType::kChar,  BasicType::kShort};
+  if (std::optional<LocalAccess> access = local_access_at(code(), bci)) return parse_local(*access);
+  if (opcode == kNop) return;
+  if (opcode <= kSipush) return parse_simple_constant(opcode);
+  if (opcode <= kLdc2W) return parse_pool_constant();
+  if (opcode <= kSaload) return parse_array_load(kElements[opcode - kIaload]);
+  if (opcode <= kSastore) return parse_array_store(kElements[opcode - kIastore]);
+  if (opcode <= kSwap) return parse_shuffle(opcode);
+  if (opcode <= kLxor) return parse_arithmetic(opcode);
+  if (opcode <= kI2s) return parse_conversion(opcode);
+  if (opcode <= kDcmpg) return parse_comparison(opcode);
+  if (is_conditional_branch(opcode)) return parse_if(opcode, bci);
+  if (is_switch(opcode)) return parse_switch();
+  if (is_return(opcode)) return parse_return(opcode);
+  if (is_field_access(opcode)) return parse_field_access(opcode);
+  if (is_invoke(opcode)) return parse_invoke(opcode);
+  switch (opcode) {
+    case kGoto:
+    case kGotoW: return go_to(branch_target(code(), bci));
+    case kNew: return parse_new();
+    case kNewArray: return parse_new_array(&vm_.primitive_array_class(static_cast<BasicType>(code()[bci + 1])));
+    case kAnewArray: {
+      Class* element = resolved_class();
+      return parse_new_array(element ? element->array_class.load_acquire() : nullptr);
+    }
+    case kMultiAnewArray: return parse_new_multi_array();
+    case kArrayLength: {
+      Node* array = pop();
+      check_null(array);
+      return push(build_.array_length(array));
+    }
+    case kAthrow: {
+      Node* exception = pop();
+      check_null(exception);
+      return throw_exception(exception);
+    }
+    case kCheckCast:
+    case kInstanceOf: return parse_type_test(opcode);
+    case kMonitorEnter:
+    case kMonitorExit: return parse_monitor(opcode);
+    default: fatal("a subroutine has reached the compiler");
+  }
+}
+
+// An inlined method returns at once instead of jumping to a return, so that its caller sees each result by itself.
+void Parser::go_to(uint32_t bci) {
+  MethodScope& scope = *scope_;
+  if (!build_.is_reachable()) return;
+  Bytecode opcode = opcode_at(code(), bci);
+  if (scope.caller && !scope.locked && is_return(opcode)) {
+    uint32_t top = scope.top;
+    parse_return(opcode);
+    scope.top = top;
+  } else {
+    go_to_block(scope.flow.successor(*scope.block, bci), scope);
+  }
+}
+
+void Parser::go_to_block(FlowAnalysis::BlockIndex index, MethodScope& scope, Node* exception) {
+  if (!build_.is_reachable()) return;
+  const FlowAnalysis::Block& block = scope.flow.blocks()[index];
+  MethodScope::Target& target = scope.targets[index];
+  std::span<Node*> values =
+      graph_.arena().copy<Node*>(scope.slots.first(exception ? scope.method.max_locals + 1 : scope.top));
+  if (exception) values.back() = exception;
+  for (uint32_t local = 0; local < scope.method.max_locals; ++local) {
+    if (!scope.flow.is_live(block.start, local)) values[local] = nullptr;
+  }
+  if (target.header) return build_.jump_back(target.header, target.phis, values);
+  // However unlikely a loop's exit is in one iteration, it is taken in the end.
+  if (!exception && block.loop_depth < scope.block->loop_depth && build_.frequency() > 0)
+    build_.set_frequency(std::max(build_.frequency(), scope.entry_frequency / 2));
+  build_.jump(target.label, values);
+}
+
+void Parser::parse_if(Bytecode opcode, uint32_t bci) {
+  Node* right = tests_one_operand(opcode) ? nullptr : pop();
+  Node* left = pop();
+  Condition condition = branch_condition(opcode - (opcode >= Bytecode::kIfNull ? Bytecode::kIfNull : Bytecode::kIfeq));
+  parse_branch({condition, left, right ? right : build_.zero(left->type)}, bci);
+}
+
+void Parser::parse_branch(Test test, uint32_t bci) {
+  MethodScope& scope = *scope_;
+  uint32_t taken_bci = branch_target(code(), bci), next_bci = bci + instruction_length(code(), bci);
+  if (std::optional<bool> outcome = build_.decide(test)) return go_to(*outcome ? taken_bci : next_bci);
+
+  auto [taken, not_taken] = scope.profile ? scope.profile->branch_at(bci) : BranchCounts{};
+  bool is_one_sided = (taken == 0 || not_taken == 0) && taken + not_taken >= kBranchesToPrune;
+  // The loop that is being replaced on the stack has not ended yet, but it will.
+  bool leaves_loop = scope.flow.block_at(taken ? next_bci : taken_bci).loop_depth < scope.block->loop_depth;
+  bool is_osr_exit = leaves_loop && request_.osr_bci && !scope.caller;
+  if (is_one_sided && prunes_unreached_ && !is_osr_exit && !has_trapped(Trap::kUnreached)) {
+    guard(taken ? test : !test, Trap::kUnreached);
+    return go_to(taken ? taken_bci : next_bci);
+  }
+  float probability = (static_cast<float>(taken) + 0.25F) / (static_cast<float>(taken + not_taken) + 0.5F);
+  Path other = build_.branch(test, probability);
+  go_to(taken_bci);
+  build_.resume(other);
+  go_to(next_bci);
+}
+
+void Parser::parse_switch() {
+  Switch table(code(), scope_->bci);
+  std::vector<uint32_t> targets = {table.default_target()};
+  std::unordered_map<uint32_t, uint32_t> successors = {{targets[0], 0}};
+  std::vector<SwitchCase> cases;
+  for (uint32_t i = 0; i < table.case_count(); ++i) {
+    auto [entry, is_new] = successors.try_emplace(table.target(i), targets.size());
+    if (is_new) targets.push_back(entry->first);
+    if (entry->second != 0) cases.push_back({table.key(i), entry->second});
+  }
+  std::span<Path> paths = build_.switch_on(pop(), targets.size(), cases);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    build_.resume(paths[i]);
+    go_to(targets[i]);
+  }
+}
+
+// Loops poll at their headers. Recursion can run as long without one, so a method that calls polls as it returns.
+void Parser::parse_return(Bytecode opcode) {
+  MethodScope& scope = *scope_;
+  if (!scope.caller && has_calls_) build_.add(Opcode::kPoll, Type::kVoid, {}, state_before());
+  if (scope.locked) {
+    build_.add(Opcode::kMonitorExit, Type::kVoid, {scope.locked}, state_before())->reason =
+        static_cast<uint16_t>(Trap::kInterpret);
+  }
+  if (opcode == Bytecode::kReturn) return scope.caller ? build_.jump(*scope.returns) : build_.end(Opcode::kReturn);
+  Node* result = build_.narrow(scope.method.result_type, pop());
+  scope.caller ? build_.jump(*scope.returns, {result}) : build_.end(Opcode::kReturn, {result});
+}
+
+// A branch on a merge of constants would only find out again which path had been taken, so each path takes the next
+// instruction by itself. So does a return, which lets the caller do the same.
+void Parser::push_merged(Label& label) {
+  MethodScope& scope = *scope_;
+  uint32_t next_bci = scope.next_bci, top = scope.top;
+  bool splits = false;
+  if (label.first != label.last && !label.first->values.empty() && next_bci < scope.block->end) {
+    Bytecode next = opcode_at(code(), next_bci);
+    int variables = 0;
+    for (Label::Arrival* arrival = label.first; arrival; arrival = arrival->next)
+      variables += !arrival->values[0]->is_constant();
+    splits = (tests_one_operand(next) && variables <= 1) || (is_return(next) && scope.caller && !scope.locked);
+  }
+  if (!splits) {
+    std::span<Node*> values = build_.bind(label);
+    if (!values.empty()) push(values[0]);
+    return;
+  }
+  for (Label::Arrival* arrival = label.first; arrival; arrival = arrival->next) {
+    build_.resume(arrival->path);
+    scope.top = top;
+    push(arrival->values[0]);
+    parse_instruction(next_bci);
+  }
+}
+
+void Parser::stress_deoptimization() {
+  build_.add(Opcode::kCallRuntime, Type::kVoid, {}, state_before())->value =
+      reinterpret_cast<int64_t>(vm_.runtime_calls().stress_deoptimization);
+}
+
+FrameState* Parser::make_state(MethodScope& scope, uint32_t bci, uint32_t top) {
+  uint32_t locals = scope.method.max_locals;
+  FrameState* caller = scope.caller ? state_in_call(*scope.caller) : nullptr;
+  FrameState* state = graph_.new_state(caller, &scope.method, bci, locals, top - locals);
+  for (uint32_t slot = 0; slot < top; ++slot) {
+    if (slot >= locals || scope.flow.is_live(bci, slot)) state->values[slot] = scope.slots[slot];
+  }
+  state->locked = scope.locked;
+  return state;
+}
+
+FrameState* Parser::state_before() {
+  MethodScope& scope = *scope_;
+  if (!scope.state_before) scope.state_before = make_state(scope, scope.bci, scope.top_before);
+  return scope.state_before;
+}
+
+// The instruction has popped its operands.
+FrameState* Parser::state_in_call(MethodScope& scope) {
+  if (!scope.state_in_call) {
+    scope.state_in_call = make_state(scope, scope.bci, scope.top);
+    scope.state_in_call->is_in_call = true;
+  }
+  return scope.state_in_call;
+}
+
+// An instruction that has trapped before and still does not link probably never will, so that discards no code.
+void Parser::guard(Test test, Trap reason) {
+  if (build_.decide(test) == true) return;
+  build_.guard(test, state_before(), reason == Trap::kUnlinked && has_trapped(reason) ? Trap::kInterpret : reason);
+}
+
+void Parser::trap(Trap reason) {
+  guard({Condition::kNotEqual, build_.int_constant(0), build_.int_constant(0)}, reason);
+}
+
+// The interpreter rewrites an instruction in its own copy of the code once it has linked it.
+bool Parser::skip_if_unreached() {
+  const uint8_t* quick_code = scope_->method.quick_code.load_acquire();
+  bool has_run = !scope_->profile || load<AccessMode::kOpaque>(quick_code + scope_->bci) != code()[scope_->bci];
+  if (has_run || !prunes_unreached_ || has_trapped(Trap::kUnreached)) return false;
+  trap(Trap::kUnreached);
+  return true;
+}
+
+}  // namespace weft::jit

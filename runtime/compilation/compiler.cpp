@@ -1,0 +1,86 @@
+#include "runtime/compilation/compiler.h"
+
+#include <fmt/core.h>
+
+#include "base/clock.h"
+#include "base/flags.h"
+#include "base/log.h"
+#include "jit/backend.h"
+#include "jit/ir/text.h"
+#include "jit/ir/verifier.h"
+#include "jit/passes/passes.h"
+#include "objects/code_cache.h"
+#include "runtime/compilation/compilation_log.h"
+#include "runtime/compilation/installed_code.h"
+#include "runtime/compilation/runtime_query.h"
+
+namespace weft {
+namespace {
+
+constinit std::atomic<uint32_t> compilations_begun = 0;
+// The compiler thread's. While the code cache holds this much, nothing more is expected to fit.
+constinit size_t full_code_cache_bytes = SIZE_MAX;
+
+void inspect_graph(jit::Graph& graph, std::string_view stage, const Method& method) {
+  if (flags.PrintIR) log_compiler_text(fmt::format("; {}, {}\n{}", qualified_name(method), stage, jit::to_text(graph)));
+  if (!kDebugBuild) return;
+  graph.apply_replacements();
+  if (std::string fault = jit::verify(graph); !fault.empty())
+    fatal(fmt::format("bad graph for {} {}: {}\n{}", qualified_name(method), stage, fault, jit::to_text(graph)));
+}
+
+bool code_cache_has_room(Thread& self) {
+  if (code_cache_used_bytes() >= full_code_cache_bytes) sweep_retired_code(self, true);
+  return code_cache_used_bytes() < full_code_cache_bytes;
+}
+
+void note_failure(const jit::GraphRequest& request, jit::BackendFailure failure) {
+  if (failure != jit::BackendFailure::kCodeCacheFull) return give_up_on(request);
+  if (full_code_cache_bytes == SIZE_MAX)
+    log_warning("CodeCache is full. Hot methods are interpreted until there is room.");
+  full_code_cache_bytes = code_cache_used_bytes();
+}
+
+}  // namespace
+
+void give_up_on(const jit::GraphRequest& request) {
+  (request.osr_bci ? request.method.loops_left : request.method.calls_left).store_relaxed(INT32_MAX);
+}
+
+bool may_compile(const jit::GraphRequest& request) {
+  return jit::can_compile(request) &&
+         (!flags.CompileOnly || qualified_name(request.method).find(flags.CompileOnly) != std::string::npos);
+}
+
+void compile(Thread& self, const jit::GraphRequest& request) {
+  Method& method = request.method;
+  if (request.osr_bci ? find_osr_entry(method, *request.osr_bci) : method.compiled.load_relaxed()) return;
+  if (!code_cache_has_room(self)) return;
+  // Relaxed: a compilation that misses news in a profile only costs another.
+  uint32_t number = compilations_begun.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (number < flags.CIStart || number >= flags.CIStop) return give_up_on(request);
+
+  int64_t start = flags.PrintCompilation ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+  jit::Arena arena;
+  jit::Graph graph(arena);
+  jit::Constants constants(self, graph);
+  RuntimeQuery query(self);
+  jit::build_graph(self, query, request, graph, constants);
+  jit::BackendResult result;
+  {
+    SafeRegion safe(self);
+    inspect_graph(graph, "as built", method);
+    jit::run_quick_passes(graph);
+    inspect_graph(graph, "after the passes", method);
+    constants.mark_used();
+    std::string name = flags.DumpPerfMap ? qualified_name(method) : std::string();
+    result = jit::generate_code(graph, {&method, request.osr_bci.has_value(), name});
+  }
+  if (!result.code) return note_failure(request, result.failure);
+  if (install_code(result.code, number, request.osr_bci, constants) && flags.PrintCompilation)
+    log_compilation(*result.code, graph.node_id_limit(), read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+uint32_t next_compilation_number() { return compilations_begun.load(std::memory_order_relaxed) + 1; }
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+// All compiled code, from its installation to its end.
+//
+//   entrant -> retired    it has trapped, or newer code has taken its place; frames that run it go on
+//   either  -> broken     an assumption has failed; a handshake then makes each of its frames deoptimise
+//   any     -> destroyed  a handshake or a collection has shown that no frame runs it and none can enter it
+//
+// A change to the hierarchy or to a call site comes first, and then looks for dependents under the lock. Installation
+// checks its assumptions and registers under the same lock, so one of the two sees the other.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "jit/frontend/constants.h"
+#include "objects/compiled_code.h"
+
+namespace weft {
+
+struct CompilationRecord {
+  uint32_t number;  // Compilations are numbered as they begin.
+  std::optional<uint32_t> osr_bci;
+  std::vector<jit::Assumption> assumptions;
+  // How often it has left for the interpreter without being retired for it.
+  std::atomic<uint32_t> interpreted_exits = 0;
+
+  // The rest belongs to installed_code.cpp.
+  bool is_entrant = true;
+  bool may_have_young_constants = true;
+  std::atomic<uint64_t> broken_in_round = 0;
+  std::atomic<bool> may_be_running = true;
+};
+
+// Takes over `code`, and makes it the method's entry or one for on-stack replacement. Returns false, having destroyed
+// it, if an assumption has failed already. No safepoint.
+bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> osr_bci,
+                  const jit::Constants& constants);
+
+// Null if there is none. Good until the next safepoint.
+const void* find_osr_entry(const Method& method, uint32_t bci);
+
+// New calls go to the interpreter, where the method can become hot again. No safepoint.
+void retire_code(CompiledCode& code, std::string_view why);
+
+// Destroys what is retired and no longer runs, if there is enough of it or `is_urgent`. For one thread at a time.
+// A safepoint.
+void sweep_retired_code(Thread& self, bool is_urgent);
+
+}  // namespace weft
