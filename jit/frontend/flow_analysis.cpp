@@ -13,8 +13,8 @@ constexpr FlowAnalysis::BlockIndex kNoBlock = ~0u;
 
 // Whether compiled code can go from the instruction to a handler. A failing monitorexit deoptimises instead, which
 // keeps the handler that javac puts around one from being a loop.
-bool may_reach_handler(Opcode opcode) {
-  using enum Opcode;
+bool may_reach_handler(weft::Opcode opcode) {
+  using enum weft::Opcode;
   if (opcode == kMonitorExit || opcode == kWide) return false;
   return is_between(opcode, kLdc, kLdc2W) || is_between(opcode, kIaload, kSaload) ||
          is_between(opcode, kIastore, kSastore) || is_between(opcode, kIdiv, kLdiv) ||
@@ -63,7 +63,7 @@ void FlowAnalysis::find_blocks(Graph& graph) const {
   }
   for (uint32_t bci = 0; bci < code.size();) {
     graph.instructions.push_back(bci);
-    Opcode opcode = opcode_at(code, bci);
+    weft::Opcode opcode = opcode_at(code, bci);
     for_each_jump_target(code, bci, start_block);
     bci += instruction_length(code, bci);
     if (is_branch(opcode) || !falls_through(opcode)) start_block(bci);

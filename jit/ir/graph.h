@@ -84,7 +84,7 @@ struct Node {
   uint16_t reason = 0;          // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
   uint16_t input_capacity = 0;  // For Graph::append_input().
   int64_t value = 0;
-  std::span<Node*> inputs;
+  std::span<Node*> inputs = {};
   Block* block = nullptr;
   FrameState* state = nullptr;
   Node* replacement = nullptr;

@@ -1,0 +1,54 @@
+#include "jit/passes/loop_entry.h"
+
+#include <algorithm>
+
+#include "objects/method_profile.h"
+
+namespace weft::jit {
+
+LoopEntry::LoopEntry(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop), spine_(&graph.arena()) {
+  Block* header = loop.header;
+  Block* last = nullptr;  // That dominates every back edge.
+  size_t entries = 0;
+  for (size_t edge = 0; edge < header->predecessors.size(); ++edge) {
+    Block* predecessor = header->predecessors[edge];
+    if (!loop.contains(predecessor)) {
+      ++entries;
+      edge_ = edge;
+    } else if (!last) {
+      last = predecessor;
+    } else {
+      while (!last->dominates(predecessor)) last = last->dominator;
+    }
+  }
+  if (!last || entries != 1 || header->predecessors[edge_]->successors.size() != 1) return;
+  preheader_ = header->predecessors[edge_];
+  Node* first = header->nodes.front();
+  if (first->is(Opcode::kPoll) && first->value == 1) poll_ = first;
+  for (; last != header->dominator; last = last->dominator) spine_.push_back(last);
+  std::reverse(spine_.begin(), spine_.end());
+}
+
+Node* LoopEntry::initial_value(Node* value) const {
+  return value && value->is(Opcode::kPhi) && value->block == loop_.header ? value->input(edge_) : value;
+}
+
+FrameState* LoopEntry::state() {
+  if (state_) return state_;
+  state_ = graph_.arena().make<FrameState>(*poll_->state);
+  state_->values = graph_.arena().copy<Node*>(state_->values);
+  for (Node*& value : state_->values) value = initial_value(value);
+  return state_;
+}
+
+Node* LoopEntry::append(Node* node) {
+  if (node->is(Opcode::kGuard)) {
+    node->state = state();
+    node->reason = static_cast<uint16_t>(Trap::kHoisted);
+  }
+  node->block = preheader_;
+  preheader_->nodes.insert(preheader_->nodes.end() - 1, node);
+  return node;
+}
+
+}  // namespace weft::jit

@@ -1,0 +1,23 @@
+// The passes of the quick pipeline, between the front end and the back end.
+#pragma once
+
+#include "jit/ir/graph.h"
+
+namespace weft::jit {
+
+// Replaces each phi that can have only one value with that value.
+void simplify_phis(Graph& graph);
+
+// The loop passes need control flow to have been analysed. They move a check only if the loop's header starts with a
+// Poll whose value is 1. It then deoptimises with Trap::kHoisted, to the state in which the loop is entered, although
+// the loop might have ended before reaching it.
+
+// Moves out of each loop what it would compute, load or check alike in every iteration.
+void hoist_loop_invariants(Graph& graph);
+// Replaces the bounds checks of a counted loop's index with checks of its first and last values.
+void hoist_range_checks(Graph& graph);
+
+// All of them, in order. Leaves the graph without pending replacements.
+void run_quick_passes(Graph& graph);
+
+}  // namespace weft::jit
