@@ -43,8 +43,8 @@ struct TypeCounts {
 struct MethodProfile {
   static size_t size_for(const Method& method) { return sizeof(MethodProfile) + method.code.size() * 5; }
 
-  void record_branch(uint32_t bci, bool taken) { count(bci, taken ? 0 : 1); }
-  void record_class(uint32_t bci, const Class* klass) {
+  [[gnu::always_inline]] void record_branch(uint32_t bci, bool taken) { count(bci, taken ? 0 : 1); }
+  [[gnu::always_inline]] void record_class(uint32_t bci, const Class* klass) {
     auto address = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(klass));
     uint32_t row = 0;
     for (; row < TypeCounts::kClasses; ++row) {
@@ -54,7 +54,7 @@ struct MethodProfile {
     }
     count(bci, row);
   }
-  void record_object(uint32_t bci, Ref object) {
+  [[gnu::always_inline]] void record_object(uint32_t bci, Ref object) {
     if (object) return record_class(bci, object->klass());
     words()[bci + 2].store_relaxed(words()[bci + 2].load_relaxed() | kSawNull);
   }
@@ -87,7 +87,7 @@ struct MethodProfile {
   uint32_t count_at(uint32_t index) const { return words()[index].load_relaxed() & kCountMask; }
 
   // When a count is full, all three are halved. That keeps their ratios, and none returns to zero.
-  void count(uint32_t bci, uint32_t row) {
+  [[gnu::always_inline]] void count(uint32_t bci, uint32_t row) {
     uint32_t word = words()[bci + row].load_relaxed();
     if ((word & kCountMask) != kCountMask) return words()[bci + row].store_relaxed(word + 1);
     for (uint32_t index = bci; index < bci + 3; ++index) {

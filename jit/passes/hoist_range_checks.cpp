@@ -62,7 +62,8 @@ class RangeCheckHoister {
     bool counts_up = step > 0 && (stays == Condition::kLess || stays == Condition::kLessEqual);
     bool counts_down = step < 0 && (stays == Condition::kGreater || stays == Condition::kGreaterEqual);
     if (!entry_.is_invariant(limit) || !(counts_up || counts_down)) return std::nullopt;
-    return Counter{phi, step, limit, stays == Condition::kLessEqual || stays == Condition::kGreaterEqual, next_in_spine};
+    return Counter{phi, step, limit, stays == Condition::kLessEqual || stays == Condition::kGreaterEqual,
+                   next_in_spine};
   }
 
   Node* make(Opcode opcode, Type type, std::initializer_list<Node*> inputs, Condition condition = Condition::kEqual) {

@@ -65,7 +65,9 @@ template <typename T, Relation kHolds, bool kAgainstZero>
 HANDLER(branch_if) {
   T right = kAgainstZero ? T{} : pop<T>(sp);
   T left = pop<T>(sp);
-  if (kHolds(left <=> right)) JUMP(read_s16(pc + 1));
+  bool is_taken = kHolds(left <=> right);
+  if (MethodProfile* profile = profile_in(frame)) profile->record_branch(bci_at(frame, pc), is_taken);
+  if (is_taken) JUMP(read_s16(pc + 1));
   NEXT(3);
 }
 

@@ -214,6 +214,7 @@ HANDLER(call_on_receiver) {
   Ref receiver = from_slot<Ref>(*arguments);
   if (!receiver) [[unlikely]]
     GO_TO(null_pointer);
+  if constexpr (kHow != Quick::kCallDirect) profile_operand(frame, pc, receiver);
   if constexpr (kHow == Quick::kCallVtable) {
     target = receiver->klass()->vtable()[target->dispatch_index];
   } else if constexpr (kHow != Quick::kCallDirect) {

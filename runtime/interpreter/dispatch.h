@@ -12,6 +12,7 @@
 
 #include "objects/class.h"
 #include "objects/frame.h"
+#include "objects/method_profile.h"
 #include "runtime/interpreter/quick_code.h"
 #include "threads/thread.h"
 
@@ -87,6 +88,15 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] inline T* linked_entry(InterpretedFrame* frame, const uint8_t* pc) {
   return reinterpret_cast<T*>(frame->method->pool->resolved[read_u16(pc + 1)].load_relaxed());
+}
+
+// Null until the method is warm. Pairs with the release in profile_of().
+inline MethodProfile* profile_in(InterpretedFrame* frame) { return frame->method->profile.load_acquire(); }
+inline uint32_t bci_at(InterpretedFrame* frame, const uint8_t* pc) {
+  return static_cast<uint32_t>(pc - frame->method->quick_code.load_relaxed());
+}
+[[gnu::always_inline]] inline void profile_operand(InterpretedFrame* frame, const uint8_t* pc, Ref object) {
+  if (MethodProfile* profile = profile_in(frame)) profile->record_object(bci_at(frame, pc), object);
 }
 
 // Throws the pending exception in `frame`, at the position that it has saved.

@@ -1,3 +1,4 @@
+#include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/loading/resolution.h"
 #include "runtime/support/exceptions.h"
@@ -6,6 +7,7 @@
 namespace weft {
 
 int32_t find_handler(Thread& self, Method& method, uint32_t bci) {
+  on_exception(method);
   for (const ExceptionHandler& entry : method.handlers) {
     if (bci < entry.start || bci >= entry.end) continue;
     if (entry.catch_type_index == 0) return entry.handler;

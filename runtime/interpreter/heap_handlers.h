@@ -176,12 +176,14 @@ HANDLER(link_class_operand) {
 }
 inline HANDLER(check_cast) {
   Ref object = from_slot<Ref>(sp[0]);
+  profile_operand(frame, pc, object);
   if (object && !object->klass()->is_subtype_of(linked_entry<Class>(frame, pc))) [[unlikely]]
     GO_TO(bad_cast);
   NEXT(3);
 }
 inline HANDLER(test_instance) {
   Ref object = pop<Ref>(sp);
+  profile_operand(frame, pc, object);
   push(sp, object && object->klass()->is_subtype_of(linked_entry<Class>(frame, pc)));
   NEXT(3);
 }

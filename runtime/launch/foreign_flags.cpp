@@ -54,7 +54,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"MaxGCPauseMillis", kNumber, kHint},
       {"MaxHeapFreeRatio", kNumber, kHint},
       {"MaxInlineLevel", kNumber, kHint},
-      {"MaxInlineSize", kNumber, kHint},
       {"MetaspaceSize", kNumber, kHint},
       {"MinHeapFreeRatio", kNumber, kHint},
       {"MinHeapSize", kNumber, kHint},
