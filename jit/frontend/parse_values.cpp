@@ -1,4 +1,6 @@
 // Constants, locals, the operand stack and arithmetic.
+#include <algorithm>
+
 #include "jit/frontend/parser.h"
 #include "objects/java_arithmetic.h"
 
