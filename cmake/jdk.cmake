@@ -10,6 +10,9 @@ set(version_script "${CMAKE_CURRENT_LIST_DIR}/libjvm.map")
 target_link_options(jvm PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic LINKER:-z,now)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WEFT_HOME}/lib/server"
                                      LINK_DEPENDS "${version_script}")
+if(NOT WEFT_SANITIZER) # A sanitizer's runtime is in the launcher.
+  target_link_options(jvm PRIVATE LINKER:-z,defs)
+endif()
 
 # Packed relocations load faster, but need glibc 2.36.
 include(CheckSymbolExists)
