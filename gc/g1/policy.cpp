@@ -44,7 +44,7 @@ size_t Policy::survivor_limit() const {
 }
 
 size_t Policy::wanted_capacity(const Occupancy& now) const {
-  return std::max(in_regions(sizes_.initial), 2 * now.old + eden_target_);
+  return std::max(in_regions(sizes_.initial), 2 * now.old + in_regions(std::max(kFirstEden, sizes_.min_young)));
 }
 
 void Policy::record_young(PauseTimes pause, const Occupancy& before, const Occupancy& after,
