@@ -3,6 +3,7 @@
 #include "runtime/jni/local_frames.h"
 #include "runtime/jni/native_lookup.h"
 #include "runtime/jni/values.h"
+#include "runtime/natives/unsafe_faults.h"
 #include "runtime/support/exceptions.h"
 
 namespace weft {
@@ -57,7 +58,7 @@ void marshal_arguments(Thread& self, InterpretedFrame& frame, NativeArguments& a
 }  // namespace
 
 Slot call_native_method(Thread& self, InterpretedFrame& frame) {
-  if (!check_c_stack(self).ok()) return 0;
+  if (!check_c_stack(self).ok() || !check_deferred_fault(self).ok()) return 0;
   Result<void*> function = native_function_of(self, *frame.method);
   if (!function.ok()) return 0;
 

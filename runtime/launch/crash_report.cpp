@@ -133,7 +133,7 @@ void print_crash_flags() {
 }
 
 void report_crash(int number, siginfo_t* info, void* context) {
-  if (number == SIGBUS && info->si_code > 0 && redirect_unsafe_fault(*static_cast<ucontext_t*>(context))) return;
+  if (number == SIGBUS && info->si_code > 0 && recover_from_unsafe_fault(*static_cast<ucontext_t*>(context))) return;
   pid_t reporter = 0;
   if (!crash_reporter.compare_exchange_strong(reporter, gettid(), std::memory_order_relaxed)) {
     if (reporter == gettid()) siglongjmp(crash_guard, 1);

@@ -1,11 +1,20 @@
 // A mapped file can shrink under a buffer. Touching the lost pages raises SIGBUS, which Java sees as InternalError.
+//
+// An Unsafe builtin throws it at once. Compiled code cannot throw from a plain access, so there the access is skipped
+// and the error comes later, as MappedByteBuffer allows: in place of the thread's next JNI call. That is before it can
+// write what it has misread to a stream or a channel.
 #pragma once
 
 #include <ucontext.h>
 
+#include "threads/result.h"
+#include "threads/thread.h"
+
 namespace weft {
 
-// For the handler of SIGBUS. If an Unsafe builtin faulted, makes `context` throw from it and returns true.
-bool redirect_unsafe_fault(ucontext_t& context);
+// For the handler of SIGBUS. False if the fault is not an Unsafe access's; otherwise `context` can be resumed.
+bool recover_from_unsafe_fault(ucontext_t& context);
+// Throws for a skipped access, if there has been one. A safepoint only then.
+Result<> check_deferred_fault(Thread& self);
 
 }  // namespace weft

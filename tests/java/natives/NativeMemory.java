@@ -4,7 +4,10 @@
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +21,7 @@ import jdk.internal.misc.Unsafe;
 /** Memory outside the heap: raw accesses, exhaustion, a truncated mapping and closing an arena that is in use. */
 public class NativeMemory {
     static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    static int sink;
 
     public static void main(String[] arguments) throws Exception {
         misalignedAccesses();
@@ -79,13 +83,18 @@ public class NativeMemory {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE)) {
             ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 16);
+            VarHandle word = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
+            byte[] copy = new byte[64];
+            List<Runnable> accesses = List.of(() -> sink = mapped.getInt(8192), () -> mapped.put(8192, (byte) 1),
+                    () -> mapped.get(8192, copy), () -> sink = (int) word.getAndBitwiseXor(mapped, 8192, 1));
+            for (Runnable access : accesses) {
+                for (int i = 0; i < 2000; i++) access.run();  // Enough to compile it, where that is on.
+            }
             channel.truncate(4096);
-            List<Runnable> accesses =
-                    List.of(() -> mapped.getInt(8192), () -> mapped.put(8192, (byte) 1), () -> mapped.get(0, new byte[9000]));
             for (Runnable access : accesses) {
                 try {
                     access.run();
-                    Thread.yield();  // The error may be delivered late.
+                    Runtime.getRuntime().availableProcessors();  // The error may wait for a native call.
                     assert false;
                 } catch (InternalError e) {
                     assert e.getMessage().contains("unsafe memory access");
