@@ -125,7 +125,7 @@ Access Parser::field_access(Node* object, const Field& field) {
 Node* Parser::load_field(Node* object, const Field& field) {
   if (Node* constant = fold_field(object, field)) return constant;
   Node* value = build_.load(field_access(object, field));
-  facts_.set_declared_type(value, *field.holder, field.descriptor->view());
+  if (build_.is_new(value)) facts_.set_declared_type(value, *field.holder, field.descriptor->view());
   return value;
 }
 
@@ -185,7 +185,7 @@ void Parser::parse_array_load(BasicType type) {
     if (!element->is_constant(0)) return push(element);
   }
   Node* element = build_.load(access);
-  if (type == BasicType::kReference && element->is(Opcode::kLoad) && element->input(0) == array) {
+  if (type == BasicType::kReference && build_.is_new(element)) {
     if (Class* klass = facts_.type_of(array).klass; klass && klass->component)
       facts_.set_type(element, {klass->component});
   }

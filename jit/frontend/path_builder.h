@@ -85,6 +85,8 @@ class PathBuilder {
   Node* load_metadata(BasicType type, Node* record, size_t offset);
 
   Node* load(const Access& access);
+  // Whether `value` has just been made. One that was there before may have another type on other paths.
+  bool is_new(const Node* value) const { return !block()->nodes.empty() && block()->nodes.back() == value; }
   void store(Access access, Node* value);
   Node* atomic(Opcode opcode, const Access& access, std::initializer_list<Node*> operands);
   // Notes that `access` would load `value`, without storing it.

@@ -80,7 +80,7 @@ void Intrinsics::unsafe_access() {
   } else {
     result = build_.atomic(*verb, access, {argument(3), argument(4)});
   }
-  if (field && result) build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
+  if (field && result && build_.is_new(result)) build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
   finish(result);
 }
 
