@@ -12,6 +12,7 @@
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
+#include "runtime/threading/thread_object.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -77,6 +78,7 @@ Thrown throw_out_of_memory(Thread& self, Exhausted what) {
     fmt::print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
     exit_vm(3);
   }
+  forget_scoped_values(self);
   // Trying to allocate in a heap that is really full would cost another collection.
   bool is_heap_full = what == Exhausted::kHeap && the_heap->used_bytes() > the_heap->max_bytes() / 4 * 3;
   if (spare_errors[kSpareErrors] && (is_making_error || is_heap_full)) return throw_spare_error(self);
@@ -86,6 +88,9 @@ Thrown throw_out_of_memory(Thread& self, Exhausted what) {
   return thrown;
 }
 
-Thrown throw_stack_overflow(Thread& self) { return throw_traced_error(self, stack_overflow_class, ""); }
+Thrown throw_stack_overflow(Thread& self) {
+  forget_scoped_values(self);
+  return throw_traced_error(self, stack_overflow_class, "");
+}
 
 }  // namespace weft

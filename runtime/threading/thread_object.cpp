@@ -12,6 +12,7 @@ constinit KnownField<int64_t> tid_field(kThreadName, "tid");
 constinit KnownField<Ref, AccessMode::kVolatile> thread_name_field(kThreadName, "name");
 constinit KnownField<bool, AccessMode::kVolatile> interrupted_field(kThreadName, "interrupted");
 constinit KnownField<Ref, AccessMode::kVolatile> park_blocker_field(kThreadName, "parkBlocker");
+constinit KnownField<Ref> bindings_field(kThreadName, "scopedValueBindings");
 constinit KnownField<Ref> holder_field(kThreadName, "holder");
 constinit KnownField<int64_t> stack_size_field(kHolderName, "stackSize");
 constinit KnownField<int32_t, AccessMode::kVolatile> priority_field(kHolderName, "priority");
@@ -69,6 +70,11 @@ bool take_interrupt(Thread& self) {
   if (!is_interrupted(self)) return false;
   interrupted_field.set(self.carrier_object, false);
   return true;
+}
+
+void forget_scoped_values(Thread& self) {
+  self.scoped_value_cache = nullptr;
+  if (self.current_object) bindings_field.set(self.current_object, nullptr);
 }
 
 }  // namespace weft

@@ -58,4 +58,8 @@ bool is_interrupted(Thread& self);
 // Clears it too.
 bool take_interrupt(Thread& self);
 
+// For errors that can strike while the library restores the scoped values of an outer call. It will look for them on
+// the stack when it next needs them.
+void forget_scoped_values(Thread& self);
+
 }  // namespace weft

@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicInteger;
 
 public class MemoryModelLitmus {
-    static final int CELLS = 64;
+    static final int CELLS = 256;
     static final long NANOS_EACH = 120_000_000;
     static final VarHandle X, Y;
 
@@ -27,8 +27,13 @@ public class MemoryModelLitmus {
     }
 
     static final class Cell {
-        int x, y;
-        volatile int volatileX, volatileY;
+        final AtomicInteger arrivals = new AtomicInteger();
+        int x;
+        volatile int volatileX;
+        // Keeps the two variables on different cache lines, where a store stays buffered for longer.
+        int pad0, pad1, pad2, pad3, pad4, pad5, pad6, pad7, pad8, pad9, pad10, pad11, pad12, pad13, pad14, pad15;
+        int y;
+        volatile int volatileY;
         volatile long wide;
         Frozen frozen;
         int first, second;
@@ -40,34 +45,51 @@ public class MemoryModelLitmus {
     static void meet(AtomicInteger arrivals, int wanted) {
         arrivals.incrementAndGet();
         for (int spins = 0; arrivals.get() < wanted; spins++) {
-            if (spins > 1000) Thread.yield();
+            if (spins > 20_000) Thread.yield();
         }
     }
 
-    static void forbid(String name, Actor one, Actor other, Outcome forbidden) throws InterruptedException {
+    // The threads line up before each cell for as long as both are running, and then start at varying offsets.
+    static void sweep(Cell[] cells, Actor actor, int stagger) {
+        boolean inStep = true;
+        for (int i = 0; i < CELLS; i++) {
+            Cell cell = cells[i];
+            cell.arrivals.incrementAndGet();
+            for (int spins = 0; inStep && cell.arrivals.get() < 2; spins++) inStep = spins < 2000;
+            for (int delay = i / stagger % 16; delay > 0; delay--) cell.arrivals.get();
+            actor.act(cell);
+        }
+    }
+
+    static int count(Actor one, Actor other, Outcome outcome) throws InterruptedException {
         Cell[] cells = new Cell[CELLS];
         AtomicInteger arrivals = new AtomicInteger();
         Thread partner = Thread.ofPlatform().daemon().start(() -> {
             for (int meeting = 2; ; meeting += 4) {
                 meet(arrivals, meeting);
                 if (cells[0] == null) return;
-                for (Cell cell : cells) other.act(cell);
+                sweep(cells, other, 16);
                 meet(arrivals, meeting + 2);
             }
         });
+        int seen = 0;
         long end = System.nanoTime() + NANOS_EACH;
-        for (int round = 0; round < 10 || System.nanoTime() < end; round++) {
+        for (int round = 0; round < 3 || System.nanoTime() < end; round++) {
             for (int i = 0; i < CELLS; i++) cells[i] = new Cell();
             meet(arrivals, 4 * round + 2);
-            for (Cell cell : cells) one.act(cell);
+            sweep(cells, one, 1);
             meet(arrivals, 4 * round + 4);
-            for (Cell cell : cells) {
-                if (forbidden.holds(cell)) throw new AssertionError(name + ": " + cell.first + ", " + cell.second);
-            }
+            for (Cell cell : cells) seen += outcome.holds(cell) ? 1 : 0;
         }
         cells[0] = null;
         arrivals.incrementAndGet();
         partner.join();
+        return seen;
+    }
+
+    static void forbid(String name, Actor one, Actor other, Outcome forbidden) throws InterruptedException {
+        int seen = count(one, other, forbidden);
+        if (seen > 0) throw new AssertionError(name + ": " + seen + " forbidden outcomes");
     }
 
     // A compiler that hoisted the load out of the loop would hang here.
@@ -82,6 +104,10 @@ public class MemoryModelLitmus {
     public static void main(String[] args) throws InterruptedException {
         Outcome bothMissed = c -> c.first == 0 && c.second == 0;
         Outcome flagWithoutData = c -> c.first == 1 && c.second == 0;
+        // The control. It is allowed, and shows how well this run can see a missing fence: on one core, not at all.
+        System.out.println("store buffering without fences, times seen: " + count(
+                c -> { c.x = 1; c.first = c.y; },
+                c -> { c.y = 1; c.second = c.x; }, bothMissed));
         forbid("store buffering, volatile",
                 c -> { c.volatileX = 1; c.first = c.volatileY; },
                 c -> { c.volatileY = 1; c.second = c.volatileX; }, bothMissed);
