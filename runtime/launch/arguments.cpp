@@ -106,8 +106,8 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
     write_fully(error->channel == OptionError::Channel::kStdout ? STDOUT_FILENO : STDERR_FILENO, error->message + "\n");
     return JNI_EINVAL;
   }
-  // ThreadSanitizer cannot see the accesses of compiled code.
-  if (kThreadSanitizer) flags.UseCompiler = false;
+  // Sanitizers cannot see the accesses of compiled code.
+  if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
   apply_memory_percentages();
   set_final_properties(parsed_arguments, flags);
   return JNI_OK;

@@ -19,7 +19,9 @@
 
 #include "base/flag_table.h"
 #include "base/log.h"
+#include "base/virtual_memory.h"
 #include "objects/class.h"
+#include "objects/compiled_code.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/natives/unsafe_faults.h"
@@ -105,9 +107,30 @@ class NativeFramePrinter {
   int count_ = 0;
 };
 
-void print_crash_java_frames() {
+// Thread::last_frame is stale while Java code runs, so the newest frame then has to come from the registers.
+void recover_newest_frame(Thread& thread, const mcontext_t& machine) {
+  const auto slot_in = [&](int reg) { return reinterpret_cast<Slot*>(machine.gregs[reg]); };
+  if (const CompiledCode* code = CompiledCode::containing(slot_in(REG_RIP))) {
+    crash_line("  {}.{}{} compiled, at offset {}", code->method->holder->name->view(), code->method->name->view(),
+               code->method->descriptor->view(), reinterpret_cast<std::byte*>(slot_in(REG_RIP)) - code->entry);
+    thread.last_frame = FrameLink(slot_in(REG_RSP) + code->frame_slots);
+    return;
+  }
+  // The registers of the interpreter's handlers; see runtime/interpreter/dispatch.h.
+  if (slot_in(REG_RDI) < thread.stack_end || slot_in(REG_RDI) >= thread.stack_base) return;
+  auto* frame = reinterpret_cast<InterpretedFrame*>(slot_in(REG_RDI));
+  const bool is_metadata = frame->method && reinterpret_cast<uintptr_t>(frame->method) < kLowAddressLimit;
+  if (!is_metadata || frame->locals() != slot_in(REG_R14)) return;
+  const auto* pc = reinterpret_cast<const uint8_t*>(slot_in(REG_R12));
+  const uint8_t* code = frame->method->quick_code.load_relaxed();
+  if (pc >= code && pc < code + frame->method->code.size()) frame->pc = pc;
+  thread.last_frame = FrameLink(frame);
+}
+
+void print_crash_java_frames(const mcontext_t& machine) {
   Thread* thread = Thread::current();
   if (!thread) return crash_line("  (not a Java thread)");
+  recover_newest_frame(*thread, machine);
   int count = 0;
   walk_activations(*thread, [&](Method& method, uint32_t bci) {
     crash_line("  {}.{}{} bci {} line {}", method.holder->name->view(), method.name->view(), method.descriptor->view(),
@@ -151,7 +174,7 @@ void report_crash(int number, siginfo_t* info, void* context) {
   if (info->si_code > 0) crash_line("#  Faulting address: {}", info->si_addr);
   crash_line("#\n\nCurrent thread: \"{}\"", thread_name);
   crash_section("Native frames", [&] { NativeFramePrinter(pc).print(); });
-  crash_section("Java frames, as of the thread's last call into the VM or native code", &print_crash_java_frames);
+  crash_section("Java frames", [&] { print_crash_java_frames(machine); });
   crash_section("Registers", [&] { print_crash_registers(machine); });
   crash_section("Flags", &print_crash_flags);
   signal(SIGABRT, SIG_DFL);

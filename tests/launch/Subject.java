@@ -117,12 +117,18 @@ class Deadlocks {
 
 class Crashes {
     public static void main(String[] args) throws InterruptedException {
-        Thread thread = new Thread(Crashes::writeToNowhere, "crasher");
+        Thread thread = new Thread(() -> crashAfter(args.length * 200_000), "crasher");
         thread.start();
         thread.join();
     }
 
-    static void writeToNowhere() {
-        Unsafe.getUnsafe().putInt(null, 16, 1);
+    static void crashAfter(int goodWrites) {
+        long address = Unsafe.getUnsafe().allocateMemory(4);
+        // No branch depends on the address, so compiled code has no reason to deoptimise before the bad write.
+        for (long i = 0; ; i++) write(address & ((i - goodWrites) >> 63));
+    }
+
+    static void write(long address) {
+        Unsafe.getUnsafe().putInt(null, address, 1);
     }
 }

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/flag_table.h"
 #include "base/units.h"
+#include "runtime/launch/foreign_flags.h"
 
 namespace weft {
 namespace {
@@ -103,6 +105,10 @@ TEST(Options, MalformedFlags) {
 TEST(Options, IgnoringUnknownOptionsCoversEarlierOnesButNotBadValues) {
   EXPECT_EQ(Parsed("-XX:+Foo -XX:+IgnoreUnrecognizedVMOptions -Xfoo --foo").message(), "");
   EXPECT_EQ(Parsed("-XX:+IgnoreUnrecognizedVMOptions -Xmx1x").message(), "Invalid maximum heap size: -Xmx1x");
+}
+
+TEST(Options, NoFlagOfWeftIsAlsoListedAsForeign) {
+  for (const ForeignFlag& flag : foreign_flags()) EXPECT_EQ(find_flag(flag.name), nullptr) << flag.name;
 }
 
 TEST(Options, WhatWeftLacksIsRefusedByName) {
