@@ -18,6 +18,9 @@ namespace {
 constexpr size_t kLargestMetaspace = kGiB;
 constexpr size_t kSmallestMetaspace = 64 * kMiB;
 constexpr uintptr_t kLowestMetaspace = 16 * kMiB;
+// Start-up fills 3.5 MB, which in small pages is nearly half of all its page faults. Memory further on is more likely
+// to be given back.
+constexpr size_t kHugePageMetaspace = 16 * kMiB;
 
 // Best fit among freed ranges, which merge with their neighbours. Free memory is always zero.
 class Metaspace {
@@ -28,6 +31,7 @@ class Metaspace {
           reserve_memory_within(kPreferredMetaspace, kLowestMetaspace, kLowAddressLimit, size, Protection::kReadWrite);
       if (!start) continue;
       capacity_ = size - size / 16;  // The rest is for MetaspaceLimit::kExceed.
+      prefer_huge_pages(start, kHugePageMetaspace);
       add_free(start, size);
       return;
     }

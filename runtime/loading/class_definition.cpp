@@ -116,7 +116,11 @@ class ClassBuilder {
     LoadingStep step(LoadingStep::kLoadingSupertypes, loader_, name_);
     // A hidden class's name stands for nothing, and may well be that of its superclass.
     TRY(hidden_ ? check_c_stack(self_) : step.check(self_));
-    auto load = [&](uint16_t index) { return load_class(self_, loader_.owner, parsed_.pool->class_name_at(index)); };
+    auto load = [&](uint16_t index) -> Result<Class*> {
+      std::string_view name = parsed_.pool->class_name_at(index);
+      if (!hidden_ && name == name_) return throw_message(self_, kClassCircularityError, name_);
+      return load_class(self_, loader_.owner, name);
+    };
     interfaces_ = TRY(draft_.allocate_array<Class*>(parsed_.interface_count()));
     for (uint32_t i = 0; i < interfaces_.size(); ++i) interfaces_[i] = TRY(load(parsed_.interface_index(i)));
     super_ = TRY(load(parsed_.super_class_index));

@@ -45,7 +45,8 @@ public class LinkageMessages {
             return this;
         }
 
-        Class<?> define(String name) { return defineClass(name, own.get(name), 0, own.get(name).length); }
+        Class<?> define(String name) { return define(name, own.get(name)); }
+        Class<?> define(String name, byte[] bytes) { return defineClass(name, bytes, 0, bytes.length); }
 
         @Override protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
             return own.containsKey(name) ? define(name) : super.loadClass(name, resolve);
@@ -86,6 +87,11 @@ public class LinkageMessages {
         derive(c -> c.withSuperclass(ClassDesc.of("jdk.internal.misc.VM")));
         derive(c -> c.withSuperclass(ClassDesc.of("absent.Parent")));
         derive(c -> c.withSuperclass(PROBE));
+        show(() -> {
+            Loader loader = new Loader().with(Token.class.getName(), c -> c.withSuperclass(TOKEN));
+            byte[] bytes = loader.own.remove(Token.class.getName());
+            return loader.define(Token.class.getName(), bytes);
+        });
         derive(c -> c.withSuperclass(TARGET).withMethodBody("finalMethod", MTD_void, ACC_PUBLIC, CodeBuilder::return_));
         show(() -> new Loader().with("Probe", c -> c.withSuperclass(ClassDesc.of("Ring"))).with("Ring", c -> c.withSuperclass(PROBE)).initialize());
         show(() -> {
