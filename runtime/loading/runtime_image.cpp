@@ -34,7 +34,7 @@ std::unique_ptr<RuntimeImage> RuntimeImage::open(const std::string& path, std::s
   int32_t status = 0;
   image->image_ = open_image(path.c_str(), &status);
   if (image->image_) return image;
-  error = "Corrupted runtime image: " + path;
+  error = "Missing or damaged runtime image: " + path;
   return nullptr;
 }
 
