@@ -24,6 +24,15 @@ class RootSource {
   virtual void sweep_weak(FunctionRef<bool(Ref*)> /*update*/, bool /*young_only*/) {}
   // After sweep_weak, if any LoaderData is not live, and before those are freed: forget their metadata.
   virtual void unload_classes() {}
+
+  // The parts of a concurrent cycle, in order; see gc/snapshot_barrier.h. A full collection may end the cycle at any
+  // safepoint, and nothing has_died() after that.
+
+  // In the pause that takes the snapshot, which must stay short: whatever is to count as strong in this cycle.
+  virtual void begin_marking(FunctionRef<void(Ref*)> visit) { visit_strong(visit); }
+  // Beside the program: drops every weak reference to an object that has_died(). Polls every few microseconds, and
+  // young collections may run then.
+  virtual void sweep_dead(Thread& /*self*/) {}
 };
 
 enum class CollectionCause { kAllocationFailure, kExplicit, kMetaspace, kCodeCache, kStress };
