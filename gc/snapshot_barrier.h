@@ -18,6 +18,12 @@ inline bool is_snapshot_barrier_on() { return load<AccessMode::kPlain>(snapshot_
 void keep_in_snapshot(Ref object);
 Ref read_referent_while_marking(Ref reference, bool keeps_alive);
 bool has_died_in_snapshot(Ref object);
+// Before `value` is stored in a heap slot: keeps what the slot holds in the snapshot, and remembers the slot if `value`
+// is in a region that is going to be evacuated. The switch stays on for that after the marking has ended.
+void note_store(NarrowRef* slot, Ref value);
+// The same two duties for a bulk copy, before and after it.
+void note_overwrites(const NarrowRef* slots, size_t count);
+void note_copied(NarrowRef* slots, size_t count);
 
 inline void keep_alive(Ref object) {
   if (is_snapshot_barrier_on()) [[unlikely]]
