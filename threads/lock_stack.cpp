@@ -8,7 +8,11 @@ namespace {
 constexpr size_t kFirstLockStackCapacity = 15;
 
 // With the null entry below them.
-Ref* allocate_lock_entries(size_t capacity) { return new Ref[capacity + 1]() + 1; }
+Ref* allocate_lock_entries(size_t capacity) {
+  Ref* null_entry = new Ref[capacity + 1]();
+  return null_entry + 1;
+}
+
 void free_lock_entries(Ref* base) { delete[] (base - 1); }
 
 }  // namespace

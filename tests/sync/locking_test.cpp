@@ -51,11 +51,12 @@ TEST_F(Locking, OnlyTheOwnerHoldsOrExits) {
   Synchronized held(self, object);
   for (bool inflated : {false, true}) {
     if (inflated) inflate(self, object);
-    TestThread(self, [&](Thread& thread) {
+    TestThread other(self, [&](Thread& thread) {
       EXPECT_FALSE(holds_lock(thread, object));
       EXPECT_FALSE(try_monitor_enter(thread, object));
       EXPECT_FALSE(monitor_exit(thread, object));
     });
+    other.join();
     EXPECT_TRUE(holds_lock(self, object));
   }
 }

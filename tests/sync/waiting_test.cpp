@@ -171,7 +171,7 @@ TEST_F(Waiting, AnInterruptEndsSleepAndEveryPark) {
 TEST_F(Waiting, UnparkingAnEndedThreadLeavesNoPermitForTheNext) {
   ThreadSync* ended = &WatchedThread(self, [](Thread&) {}).sync();
   ended->permit.unpark();
-  TestThread(self, [&](Thread& thread) {
+  TestThread other(self, [&](Thread& thread) {
     EXPECT_EQ(&sync_of(thread), ended);
     EXPECT_FALSE(ended->permit.try_take());
   });
