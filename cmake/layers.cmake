@@ -70,3 +70,9 @@ find_file(WEFT_BACKTRACE_HEADER backtrace.h HINTS "${gcc_folder}/include" REQUIR
 cmake_path(GET WEFT_BACKTRACE_HEADER PARENT_PATH backtrace_include)
 set_property(SOURCE runtime/launch/crash_report.cpp APPEND PROPERTY COMPILE_OPTIONS "-idirafter${backtrace_include}")
 target_link_libraries(weft_runtime PUBLIC "${WEFT_ZYDIS}" backtrace)
+
+# LLVM cannot lay out AddressSanitizer's fake frames in the handlers' calling convention.
+if(WEFT_SANITIZER MATCHES "address")
+  file(GLOB interpreter_sources runtime/interpreter/*.cpp)
+  set_property(SOURCE ${interpreter_sources} APPEND PROPERTY COMPILE_OPTIONS -mllvm -asan-stack=0)
+endif()
