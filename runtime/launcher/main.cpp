@@ -40,6 +40,13 @@ void append_expanded(JliList* arguments, const char* argument) {
 
 }  // namespace
 
+#if __has_feature(address_sanitizer)
+// The leak checker cannot see what Java objects point at, and a refused malloc is the VM's to report.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "detect_leaks=0:allocator_may_return_null=1";
+}
+#endif
+
 int main(int argc, char** argv) {
   JLI_InitArgProcessing(JNI_FALSE, JNI_FALSE);
   JliList* arguments = JLI_List_new(argc + 1);
