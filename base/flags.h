@@ -27,6 +27,7 @@
   FLAG(bool, VerifyBeforeGC, false, "Check the heap before each collection")                                    \
   FLAG(bool, VerifyAfterGC, false, "Check the heap after each collection")                                      \
   FLAG(int64_t, StressMoveInterval, 0, "Move every object at each Nth allocation; 0 is off")                    \
+  FLAG(bool, StressMoveAtNewCallers, false, "Move every object at the first allocation from each C++ stack")    \
   FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                                \
   FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")           \
   FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                  \

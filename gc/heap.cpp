@@ -10,7 +10,7 @@ namespace weft {
 std::unique_ptr<Heap> Heap::create(std::string& error) {
   std::optional<HeapSizes> sizes = HeapSizes::choose(flags, available_memory(), available_processors(), error);
   if (!sizes) return nullptr;
-  std::unique_ptr<Regions> regions = Regions::reserve(sizes->max, sizes->region, flags.StressMoveInterval > 0);
+  std::unique_ptr<Regions> regions = Regions::reserve(sizes->max, sizes->region, MoveStress::is_on());
   if (!regions) {
     error = describe_unreservable_heap(sizes->max);
     return nullptr;

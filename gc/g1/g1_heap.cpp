@@ -50,11 +50,7 @@ G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
 
 std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {
   if (size > sizes_.max) return nullptr;
-  if (auto interval = static_cast<uint64_t>(flags.StressMoveInterval); flags.StressMoveInterval > 0) {
-    // Relaxed: it only counts.
-    uint64_t count = stressed_allocations_.fetch_add(1, std::memory_order_relaxed) + 1;
-    if (count % interval == 0) run_stress_pauses(self, count / interval);
-  }
+  if (uint64_t round = MoveStress::is_on() ? stress_.next_round() : 0) run_stress_pauses(self, round);
   if (std::byte* memory = try_allocate(self.tlab, size)) return memory;
   SafeMutexLock lock(self, pause_mutex_);
   std::byte* memory = try_allocate(self.tlab, size);
@@ -66,7 +62,7 @@ std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {
 std::byte* G1Heap::try_allocate(Tlab& tlab, size_t size) {
   bool is_humongous = size > regions_.largest_ordinary_object();
   // The stress mode must see every allocation.
-  bool stands_alone = flags.StressMoveInterval > 0 || bypasses_tlab(tlab, size);
+  bool stands_alone = MoveStress::is_on() || bypasses_tlab(tlab, size);
   if (is_humongous) {
     std::byte* memory = allocate_humongous(size);
     if (memory) tlab.retired_bytes += size;

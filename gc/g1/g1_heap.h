@@ -8,6 +8,7 @@
 #include "gc/g1/layout.h"
 #include "gc/g1/policy.h"
 #include "gc/heap.h"
+#include "gc/move_stress.h"
 #include "threads/safe_mutex.h"
 
 namespace weft::g1 {
@@ -67,7 +68,7 @@ class G1Heap final : public Heap {
   Policy policy_;
   uint64_t pause_count_ = 0;
   std::atomic<int64_t> last_full_nanos_;
-  std::atomic<uint64_t> stressed_allocations_ = 0;
+  MoveStress stress_;
 };
 
 }  // namespace weft::g1
