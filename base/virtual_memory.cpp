@@ -42,6 +42,8 @@ bool protect_memory(void* start, size_t size, Protection protection) {
 
 void discard_memory(void* start, size_t size) { madvise(start, size, MADV_DONTNEED); }
 
+void populate_memory(void* start, size_t size) { madvise(start, size, MADV_POPULATE_WRITE); }
+
 void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
 }  // namespace weft

@@ -25,6 +25,8 @@ void release_memory(void* start, size_t size);
 [[nodiscard]] bool protect_memory(void* start, size_t size, Protection protection);
 // Gives the pages back; they read as zero afterwards.
 void discard_memory(void* start, size_t size);
+// Takes the page faults now, where the kernel can (Linux 5.14). The contents stay, and others may be using them.
+void populate_memory(void* start, size_t size);
 void prefer_huge_pages(void* start, size_t size);
 
 }  // namespace weft

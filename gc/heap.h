@@ -35,7 +35,7 @@ class RootSource {
   virtual void sweep_dead(Thread& /*self*/) {}
 };
 
-enum class CollectionCause { kAllocationFailure, kExplicit, kMetaspace, kCodeCache, kStress };
+enum class CollectionCause { kAllocationFailure, kExplicit, kMetaspace, kMetaspaceGrowth, kCodeCache, kStress };
 
 class Heap {
  public:
@@ -48,7 +48,7 @@ class Heap {
   virtual std::byte* allocate_slow(Thread& self, size_t size) = 0;
   // Before a thread detaches.
   virtual void retire_tlab(Thread& self) = 0;
-  // A full collection, which also unloads classes. A safepoint.
+  // Collects the whole heap and unloads classes. A safepoint. For kMetaspaceGrowth it may return before it has.
   virtual void collect(Thread& self, CollectionCause cause) = 0;
   // Thread-safe. The source lasts as long as the heap. Adding one twice does nothing.
   virtual void add_root_source(RootSource& source) = 0;

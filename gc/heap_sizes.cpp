@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "base/virtual_memory.h"
 #include "gc/encoding.h"
@@ -20,14 +21,34 @@ size_t default_max_heap(size_t memory) {
   return std::clamp(std::max(memory / 4, std::min(memory / 2, 126 * kMiB)), kSmallestHeap, kLargestHeap);
 }
 
-size_t region_size_for(size_t max_heap) {
-  constexpr size_t kMostRegions = 4096;
-  if (max_heap <= 64 * kMiB) return 256 * kKiB;
+size_t region_size_for(size_t max_heap, size_t requested) {
+  constexpr size_t kMostRegions = 4096, kFewestRegions = 8, kSmallestRegion = 256 * kKiB, kLargestRegion = 512 * kMiB;
+  if (requested != 0) {
+    return std::bit_floor(std::clamp(std::min(requested, max_heap / kFewestRegions), kSmallestRegion, kLargestRegion));
+  }
+  if (max_heap <= 64 * kMiB) return kSmallestRegion;
   return std::max(kMiB, std::bit_ceil(max_heap / kMostRegions));
 }
 
 // Memory bandwidth runs out before a large machine's processors do.
 int64_t default_workers(int processors) { return processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8; }
+
+void choose_goals(const Flags& given, HeapSizes& sizes) {
+  constexpr size_t kDefaultPauseMillis = 3, kLongestPauseMillis = 1'000'000;
+  if (given.UseSerialGC) sizes.workers = 1;
+  // The move stress collects everything in each of its pauses.
+  bool is_concurrent =
+      !given.UseSerialGC && !given.UseParallelGC && given.StressMoveInterval <= 0 && !given.StressMoveAtNewCallers;
+  int64_t markers = given.ConcGCThreads > 0 ? given.ConcGCThreads : (sizes.workers + 2) / 4;
+  sizes.concurrent_workers = is_concurrent ? static_cast<int>(std::clamp<int64_t>(markers, 1, sizes.workers)) : 0;
+  size_t millis = given.MaxGCPauseMillis == 0 && is_concurrent ? kDefaultPauseMillis : given.MaxGCPauseMillis;
+  sizes.pause_goal_nanos = static_cast<int64_t>(std::min(millis, kLongestPauseMillis)) * kNanosPerMilli;
+  sizes.tolerated_share = 1 / (1 + static_cast<double>(given.GCTimeRatio));
+  if (given.InitiatingHeapOccupancyPercent >= 0) {
+    sizes.marking_threshold =
+        sizes.max / 100 * static_cast<size_t>(std::min<int64_t>(given.InitiatingHeapOccupancyPercent, 100));
+  }
+}
 
 }  // namespace
 
@@ -43,7 +64,7 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
     error = describe_unreservable_heap(max);
   } else {
     HeapSizes sizes{};
-    sizes.region = region_size_for(max);
+    sizes.region = region_size_for(max, given.G1HeapRegionSize);
     sizes.max = align_up(max, sizes.region);
     auto fitted = [&](size_t bytes) { return align_up(std::min(bytes, sizes.max), sizes.region); };
     sizes.initial = fitted(given.InitialHeapSize ? given.InitialHeapSize : std::max(memory / 64, 8 * kMiB));
@@ -53,6 +74,7 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
     int64_t workers = given.ParallelGCThreads > 0 ? given.ParallelGCThreads : default_workers(processors);
     sizes.workers =
         static_cast<int>(std::clamp<int64_t>(workers, 1, static_cast<int64_t>(sizes.max / sizes.region / 4)));
+    choose_goals(given, sizes);
     return sizes;
   }
   return std::nullopt;

@@ -17,6 +17,10 @@ struct HeapSizes {
   size_t initial, max;
   size_t min_young, max_young;  // Zero leaves the bound to the collector.
   int workers;
+  int concurrent_workers;                   // Zero if all work is done in pauses.
+  int64_t pause_goal_nanos;                 // Zero if there is none.
+  double tolerated_share = 1.0 / 13;        // Of the time, for collection, before the heap grows.
+  std::optional<size_t> marking_threshold;  // Old bytes that start a cycle, in place of a prediction.
 };
 
 std::string describe_unreservable_heap(size_t bytes);

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "gc/live_map.h"
 #include "gc/references.h"
-#include "gc/regions.h"
 #include "gc/roots.h"
+#include "gc/snapshot.h"
 
 namespace weft {
 
-// In a pause: marks all that is reachable in `live`, which is clear, and in LoaderData::marked, and processes
-// references. Of a humongous object only the first word is marked.
-void mark_heap(const Regions& regions, const Roots& roots, ReferenceProcessor& references, LiveMap& live, int workers);
+// In a pause: marks all that is reachable in the snapshot, which covers the heap and has no marks, and processes
+// references.
+void mark_heap(const Snapshot& snapshot, const Roots& roots, ReferenceProcessor& references, int workers,
+               bool clears_all_soft);
 
 }  // namespace weft

@@ -28,7 +28,7 @@ class Tracer {
 
 // The loop of Tracer::drain. Tasks wait in a short line between `prefetch` and `perform`, so cache misses overlap.
 template <typename Prefetch, typename Perform>
-[[gnu::always_inline]] inline void perform_prefetched(WorkQueue& queue, size_t limit, Prefetch prefetch,
+[[gnu::always_inline]] inline void perform_prefetched(WorkQueue& queue, const size_t& limit, Prefetch prefetch,
                                                       Perform perform) {
   constexpr size_t kWindow = 8;
   Task waiting[kWindow];
@@ -44,7 +44,11 @@ template <typename Prefetch, typename Perform>
 // Runs jobs, which queue tasks, and drains the queues with work stealing until all are empty.
 void trace(std::span<Tracer* const> tracers, size_t job_count, FunctionRef<void(Tracer&, size_t job)> run_job);
 
-// The tracers of one pause.
+// Drains the queues beside the program. Returns false, with the rest still queued, soon after `must_stop` first holds;
+// that is asked by every worker.
+bool trace_until(std::span<Tracer* const> tracers, FunctionRef<bool()> must_stop);
+
+// The tracers of one pause or cycle.
 template <typename T>
 class TracerTeam {
  public:
@@ -56,6 +60,9 @@ class TracerTeam {
   void trace(size_t job_count, FunctionRef<void(T&, size_t job)> run_job) {
     weft::trace(tracers_, job_count, [&](Tracer& tracer, size_t job) { run_job(static_cast<T&>(tracer), job); });
   }
+  bool trace_until(FunctionRef<bool()> must_stop) { return weft::trace_until(tracers_, must_stop); }
+  // Between traces, tasks are queued here.
+  T& first() const { return *members_[0]; }
   auto begin() const { return members_.begin(); }
   auto end() const { return members_.end(); }
 

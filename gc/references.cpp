@@ -1,7 +1,7 @@
 #include "gc/references.h"
 
 #include "base/clock.h"
-#include "gc/access.h"
+#include "gc/object_slots.h"
 
 namespace weft {
 namespace {
@@ -15,7 +15,7 @@ std::vector<Ref> sift_references(std::span<DiscoveredReferences* const> discover
   for (DiscoveredReferences* lists : discovered) {
     for (Ref reference : lists->of(shape)) {
       if (Ref referent = locate(load_field<Ref>(reference, special_offsets.referent)))
-        store_field<Ref>(reference, special_offsets.referent, referent);
+        store_reference_unreported(reference, special_offsets.referent, referent);
       else
         unreached.push_back(reference);
     }
@@ -28,16 +28,11 @@ std::vector<Ref> sift_references(std::span<DiscoveredReferences* const> discover
 ReferenceProcessor::ReferenceProcessor(size_t free_bytes)
     : start_nanos_(monotonic_nanos()), soft_lifetime_millis_(soft_lifetime_for(free_bytes)) {}
 
-void ReferenceProcessor::begin_discovery(bool clear_all_soft) {
-  is_discovering_ = true;
-  clears_all_soft_ = clear_all_soft;
-}
-
 bool ReferenceProcessor::discover(Ref reference, Shape shape, DiscoveredReferences& discovered) const {
-  if (!is_discovering_) return false;
+  if (!discovered.is_open) return false;
   // An inactive final reference holds its object for the finalizer.
   if (shape == Shape::kFinalReference && load_field<Ref>(reference, special_offsets.reference_next)) return false;
-  if (shape == Shape::kSoftReference && !clears_all_soft_ &&
+  if (shape == Shape::kSoftReference && !discovered.takes_all_soft &&
       soft_clock_millis_ - load_field<int64_t>(reference, special_offsets.soft_timestamp) <= soft_lifetime_millis_) {
     return false;
   }
@@ -47,10 +42,10 @@ bool ReferenceProcessor::discover(Ref reference, Shape shape, DiscoveredReferenc
 
 void ReferenceProcessor::process(std::span<DiscoveredReferences* const> discovered, FunctionRef<Ref(Ref)> locate,
                                  FunctionRef<void(std::span<const Ref>)> trace_referents) {
-  is_discovering_ = false;
+  for (DiscoveredReferences* lists : discovered) lists->is_open = false;
   auto clear_unreached = [&](Shape shape) {
     std::vector<Ref> unreached = sift_references(discovered, shape, locate);
-    for (Ref reference : unreached) store_field<Ref>(reference, special_offsets.referent, nullptr);
+    for (Ref reference : unreached) store_reference_unreported(reference, special_offsets.referent, nullptr);
     add_pending(unreached);
   };
   clear_unreached(Shape::kSoftReference);
@@ -58,10 +53,19 @@ void ReferenceProcessor::process(std::span<DiscoveredReferences* const> discover
 
   std::vector<Ref> finalizable = sift_references(discovered, Shape::kFinalReference, locate);
   if (!finalizable.empty()) trace_referents(finalizable);
-  for (Ref reference : finalizable) store_field<Ref>(reference, special_offsets.reference_next, reference);
+  for (Ref reference : finalizable) deactivate_final(reference);
   add_pending(finalizable);
 
   clear_unreached(Shape::kPhantomReference);
+}
+
+// Past the barrier, which would keep the referent alive.
+bool ReferenceProcessor::clear_referent(Ref reference, Ref referent) {
+  return compare_and_exchange(referent_slot(reference), encode(referent), NarrowRef::kNull) == encode(referent);
+}
+
+void ReferenceProcessor::deactivate_final(Ref reference) {
+  store_field<Ref>(reference, special_offsets.reference_next, reference);
 }
 
 void ReferenceProcessor::add_pending(std::span<const Ref> references) {

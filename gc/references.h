@@ -22,6 +22,10 @@ class DiscoveredReferences {
     return lists_[static_cast<size_t>(shape) - static_cast<size_t>(Shape::kSoftReference)];
   }
 
+  // Cleared for step 2.
+  bool is_open = true;
+  bool takes_all_soft = false;
+
  private:
   std::array<std::vector<Ref>, 4> lists_;
 };
@@ -31,14 +35,17 @@ class ReferenceProcessor final : public RootSource {
  public:
   explicit ReferenceProcessor(size_t free_bytes);
 
-  // In a pause, in this order.
-  void begin_discovery(bool clear_all_soft);
   // By any worker, once for each Reference whose referent may die. False if the referent must be traced.
   bool discover(Ref reference, Shape shape, DiscoveredReferences& discovered) const;
-  // `locate` gives an object's present address, or null if it has not been reached. `trace_referents` continues the
-  // trace from the referent slots of the given references.
+  // All three steps, in a pause. `locate` gives an object's present address, or null if it has not been reached.
+  // `trace_referents` continues the trace from the referent slots of the given references.
   void process(std::span<DiscoveredReferences* const> discovered, FunctionRef<Ref(Ref)> locate,
                FunctionRef<void(std::span<const Ref>)> trace_referents);
+  // The parts of that, for one Reference at a time, beside the program. This clears a soft, weak or phantom one unless
+  // the program has, and returns whether it did.
+  static bool clear_referent(Ref reference, Ref referent);
+  static void deactivate_final(Ref reference);
+  void add_pending(std::span<const Ref> references);
   // Once all objects are in their places.
   void advance_soft_clock(size_t free_bytes);
 
@@ -49,14 +56,10 @@ class ReferenceProcessor final : public RootSource {
   void visit_strong(FunctionRef<void(Ref*)> visit) override;
 
  private:
-  void add_pending(std::span<const Ref> references);
-
   const int64_t start_nanos_;
   // A soft referent is kept if it was used within a second for each free MiB. SoftReference.get() notes the clock.
   int64_t soft_clock_millis_ = 0;
   int64_t soft_lifetime_millis_;
-  bool is_discovering_ = false;
-  bool clears_all_soft_ = false;
 
   Mutex mutex_;
   Condition became_pending_;

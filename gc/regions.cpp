@@ -101,8 +101,8 @@ void Regions::set_kind(Region& region, RegionKind kind) {
     if (trap_stale_) WEFT_CHECK(protect_memory(region.bottom, region_size(), Protection::kReadWrite));
     region.is_committed = true;
     committed_count_.fetch_add(1, std::memory_order_relaxed);
-    touched_count_ = std::max(touched_count_, index + 1);
   }
+  touched_count_ = std::max(touched_count_, index + 1);
 }
 
 void Regions::uncommit(Region& region) {
@@ -124,13 +124,31 @@ void Regions::reassign(Region& region, RegionKind kind, std::byte* top, Region* 
   region.top.store_relaxed(top);
   region.humongous_head = head;
   region.youth = 0;
+  ++region.generation;
 }
 
-void Regions::uncommit_down_to(size_t keep) {
+bool Regions::uncommit_one_above(size_t keep) {
   MutexLock lock(mutex_);
-  for (size_t i = touched_count_; i-- > 0 && committed_count() > keep;) {
-    if (regions_[i].kind == RegionKind::kFree && regions_[i].is_committed) uncommit(regions_[i]);
+  for (size_t i = capacity(); i-- > 0 && committed_count() > keep;) {
+    if (regions_[i].kind != RegionKind::kFree || !regions_[i].is_committed) continue;
+    uncommit(regions_[i]);
+    return true;
   }
+  return false;
+}
+
+bool Regions::commit_one_ahead(size_t wanted) {
+  Region* region = regions_.get();
+  {
+    MutexLock lock(mutex_);
+    size_t in_use = capacity() - count(RegionKind::kFree);
+    if (trap_stale_ || committed_count() >= std::min(in_use + wanted, capacity())) return false;
+    while (region->is_committed) ++region;
+    region->is_committed = true;
+    committed_count_.fetch_add(1, std::memory_order_relaxed);
+  }
+  populate_memory(region->bottom, region_size());
+  return true;
 }
 
 }  // namespace weft

@@ -27,6 +27,9 @@ struct Region {
   RegionKind kind = RegionKind::kFree;
   // Of a humongous head: the young collections that its object has still to survive in order to be old.
   uint8_t youth = 0;
+  // Changes whenever the region's objects cease to be where they were, so that a note of a slot can be seen to be
+  // stale.
+  uint16_t generation = 0;
   // Used since the kernel last zeroed it.
   bool is_committed = false;
 };
@@ -63,11 +66,14 @@ class Regions {
   std::span<Region> touched() const NO_THREAD_SAFETY_ANALYSIS { return {regions_.get(), touched_count_}; }
   // In a pause: the regions of a humongous object.
   std::span<Region> run_of(Region& head) const;
-  // In a pause. A humongous kind needs its `head`.
+  // In a pause, or for a region that nobody else can reach. A humongous kind needs its `head`.
   void reassign(Region& region, RegionKind kind, std::byte* top, Region* head = nullptr);
   void release(Region& region) { reassign(region, RegionKind::kFree, region.bottom); }
-  // In a pause: gives free regions back to the kernel, the highest first, until no more than `keep` are committed.
-  void uncommit_down_to(size_t keep);
+  // Thread-safe. Gives the highest free region back to the kernel, unless no more than `keep` are committed.
+  bool uncommit_one_above(size_t keep);
+  // Thread-safe. Has the kernel supply the lowest free region that it has not, unless `wanted` free ones are committed,
+  // so that no pause waits for page faults. Slow.
+  bool commit_one_ahead(size_t wanted);
 
  private:
   Region* find_free_run(size_t length) REQUIRES(mutex_);

@@ -23,6 +23,10 @@ class Roots {
   explicit Roots(const RootSources& sources);
 
   size_t job_count() const { return threads_.size() + sources_.size(); }
+  // Null if the job is not a thread's.
+  Thread* thread_of(size_t job) const { return job < threads_.size() ? threads_[job] : nullptr; }
+
+  std::span<RootSource* const> sources() const { return sources_; }
   void visit(size_t job, FunctionRef<void(Ref*)> visit) const;
   // What running code keeps alive. This reads the roots of LoaderData, so nobody may be updating those.
   void visit_code(size_t job, FunctionRef<void(Ref)> keep_alive) const;

@@ -12,6 +12,28 @@
 namespace weft {
 namespace {
 
+void list_slot_runs(Ref object, bool with_referent, FunctionRef<void(size_t offset, size_t count)> visit) {
+  const Class& klass = *object->klass();
+  for (ReferenceRun run : klass.references) visit(run.offset, run.count);
+  switch (klass.shape) {
+    case Shape::kReferenceArray: return visit(klass.instance_size, static_cast<size_t>(array_length(object)));
+    case Shape::kMirror:
+      if (const Class* mirrored = class_of_mirror(object)) {
+        for (ReferenceRun run : mirrored->static_references) visit(run.offset, run.count);
+      }
+      return;
+    case Shape::kSoftReference:
+    case Shape::kWeakReference:
+    case Shape::kFinalReference:
+    case Shape::kPhantomReference:
+      if (with_referent) visit(special_offsets.referent, 1);
+      return visit(special_offsets.discovered, 1);
+    default: return;
+  }
+}
+
+uint8_t start_bit(const void* address) { return 1 << (reinterpret_cast<uintptr_t>(address) / 8 % 8); }
+
 class HeapVerifier {
  public:
   HeapVerifier(const Regions& regions, const HeapInvariants& invariants)
@@ -32,7 +54,6 @@ class HeapVerifier {
   static bool holds_blocks(const Region& region) {
     return region.kind == RegionKind::kHumongous ? region.is_humongous_head() : region.kind != RegionKind::kFree;
   }
-  static uint8_t start_bit(const void* address) { return 1 << (reinterpret_cast<uintptr_t>(address) / 8 % 8); }
 
   void report(const char* problem, const void* address, std::string_view context = "") {
     if (problem && fault_.empty()) fault_ = fmt::format("{}: {} {}", problem, address, context);
@@ -64,30 +85,14 @@ class HeapVerifier {
 
   void check_objects(const Region& region) {
     for (std::byte* at = region.bottom; at < region.top.load_relaxed(); at = end_of_block(at)) {
-      if (!is_filler(object_at(at))) check_object(object_at(at));
+      if (!is_filler(object_at(at)) && !invariants_.is_known_dead(object_at(at))) check_object(object_at(at));
     }
   }
 
   void check_object(Ref object) {
-    const Class& klass = *object->klass();
-    for (ReferenceRun run : klass.references) check_slots(object, run.offset, run.count);
-    switch (klass.shape) {
-      case Shape::kReferenceArray:
-        return check_slots(object, klass.instance_size, static_cast<size_t>(array_length(object)));
-      case Shape::kMirror:
-        if (const Class* mirrored = class_of_mirror(object)) {
-          if (!loaders_.contains(mirrored->loader_data)) return report("mirror of an unloaded class", object);
-          for (ReferenceRun run : mirrored->static_references) check_slots(object, run.offset, run.count);
-        }
-        return;
-      case Shape::kSoftReference:
-      case Shape::kWeakReference:
-      case Shape::kFinalReference:
-      case Shape::kPhantomReference:
-        check_slots(object, special_offsets.referent, 1);
-        return check_slots(object, special_offsets.discovered, 1);
-      default: return;
-    }
+    const Class* mirrored = object->klass()->shape == Shape::kMirror ? class_of_mirror(object) : nullptr;
+    if (mirrored && !loaders_.contains(mirrored->loader_data)) return report("mirror of an unloaded class", object);
+    list_slot_runs(object, true, [&](size_t offset, size_t count) { check_slots(object, offset, count); });
   }
 
   void check_slots(Ref holder, size_t offset, size_t count) {
@@ -117,6 +122,7 @@ class HeapVerifier {
       roots.visit_code(job, [&](Ref target) { check_root(target, "in running code"); });
     }
     LoaderData::for_each([&](LoaderData& data) {
+      if (data.is_condemned()) return;
       data.visit_roots([&](Ref* root) {
         if (check_root(*root, "in a loader's root")) report(invariants_.check_loader_root(data, *root), *root);
       });
@@ -140,6 +146,45 @@ class HeapVerifier {
 
 std::string find_heap_fault(const Regions& regions, const Roots& roots, const HeapInvariants& invariants) {
   return HeapVerifier(regions, invariants).run(roots);
+}
+
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked) {
+  SideTable<uint8_t, 6> seen(regions.memory());
+  std::unordered_set<LoaderData*> seen_loaders;
+  std::vector<Ref> pending;
+  std::string fault;
+  Ref holder = nullptr;
+  auto reach = [&](Ref object) {
+    if (!object || (*seen.entry(object) & start_bit(object))) return;
+    *seen.entry(object) |= start_bit(object);
+    pending.push_back(object);
+    if (!fault.empty() || !is_unmarked(object)) return;
+    fault = fmt::format("{}, a {}, is not marked, but is held by {}", static_cast<void*>(object),
+                        object->klass()->name->view(), holder ? holder->klass()->name->view() : "a root");
+  };
+  auto reach_loader = [&](LoaderData* data) {
+    if (!data || !seen_loaders.insert(data).second) return;
+    if (fault.empty() && !data->is_live())
+      fault = fmt::format("a loader is not marked, but is held by {}", holder->klass()->name->view());
+    data->visit_roots([&](Ref* root) { reach(*root); });
+  };
+  for (LoaderData* data : list_loader_data([](LoaderData& each) { return each.is_permanent(); })) reach_loader(data);
+  for (size_t job = 0; job < roots.job_count(); ++job) {
+    roots.visit(job, [&](Ref* root) { reach(*root); });
+    roots.visit_code(job, reach);
+  }
+  while (!pending.empty() && fault.empty()) {
+    holder = pending.back();
+    pending.pop_back();
+    const Class& klass = *holder->klass();
+    reach_loader(klass.loader_data);
+    if (klass.shape == Shape::kMirror && class_of_mirror(holder)) reach_loader(class_of_mirror(holder)->loader_data);
+    if (klass.shape == Shape::kLoader) reach_loader(*address_in<LoaderData*>(holder, special_offsets.loader_data));
+    list_slot_runs(holder, false, [&](size_t offset, size_t count) {
+      for (NarrowRef slot : std::span(address_in<NarrowRef>(holder, offset), count)) reach(decode(slot));
+    });
+  }
+  return fault;
 }
 
 }  // namespace weft

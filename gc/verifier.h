@@ -14,6 +14,8 @@ namespace weft {
 class HeapInvariants {
  public:
   virtual ~HeapInvariants() = default;
+  // Found unreachable and not yet removed, so its slots may refer to anything.
+  virtual bool is_known_dead(Ref object) const = 0;
   // An object or a filler.
   virtual const char* check_block(Ref block, size_t size) const = 0;
   virtual const char* check_reference(Ref holder, const NarrowRef* slot, Ref target) const = 0;
@@ -22,8 +24,12 @@ class HeapInvariants {
 
 // In a pause, with every allocation buffer closed. Describes the first fault, or is empty if:
 // - every region parses up to its top, into fillers and objects of loaded classes;
-// - every slot of every object, dead or alive, and every root is null or the start of an object;
+// - every slot of every object that is not known to be dead, and every root is null or the start of an object;
 // - `invariants` hold.
 std::string find_heap_fault(const Regions& regions, const Roots& roots, const HeapInvariants& invariants);
+
+// In a pause: traces the heap again, and describes the first strongly reachable object that `is_unmarked`, or whose
+// class's loader is. Empty if there is none.
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked);
 
 }  // namespace weft

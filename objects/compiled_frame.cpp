@@ -34,8 +34,8 @@ CompiledFrame::CompiledFrame(Slot* return_slot) : return_slot_(return_slot) {
   WEFT_CHECK(code_ != nullptr);
   auto offset = static_cast<uint32_t>(pc - code_->entry);
   auto site = std::partition_point(code_->sites.begin(), code_->sites.end(),
-                                   [&](const CallSite& earlier) { return earlier.return_offset < offset; });
-  WEFT_CHECK(site != code_->sites.end() && site->return_offset == offset);
+                                   [&](const CallSite& earlier) { return earlier.return_offset + 1 < offset; });
+  WEFT_CHECK(site != code_->sites.end() && site->return_offset <= offset);
   site_ = &*site;
 }
 
@@ -73,6 +73,16 @@ void CompiledFrame::patch_for_deoptimization() {
 }
 
 bool CompiledFrame::is_patched() const { return *return_slot_ == to_slot(deoptimize_on_return); }
+
+bool CompiledFrame::mark() {
+  constexpr std::byte kNoOperation{0x90};
+  const std::byte* site = code_->entry + site_->return_offset;
+  if (is_patched() || *site != kNoOperation) return false;
+  *return_slot_ = to_slot(site + 1);
+  return true;
+}
+
+bool CompiledFrame::is_marked() const { return *return_slot_ == to_slot(code_->entry + site_->return_offset + 1); }
 
 std::vector<Scope> CompiledFrame::read_scopes() const {
   const uint8_t* cursor = &code_->metadata[site_->scopes];

@@ -42,6 +42,11 @@ class CompiledFrame {
   void patch_for_deoptimization();
   bool is_patched() const;
 
+  // A mark lasts until the frame runs again: it is the return address, moved past the one-byte no-op that follows a
+  // Java call. False if the frame is at any other kind of site.
+  bool mark();
+  bool is_marked() const;
+
   // These three are for deoptimisation, which is entered with all registers saved.
   // Outermost first. The references in them are not roots.
   std::vector<Scope> read_scopes() const;

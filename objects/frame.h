@@ -35,7 +35,9 @@ struct InterpretedFrame {
   uint32_t caller_distance;
   // The operand slots that this frame still owns: the bottom part of the stack as it was before the instruction at pc.
   // During a call that excludes the arguments. Like pc, it is valid only while the frame is not running.
-  uint32_t stack_depth;
+  uint16_t stack_depth;
+  // See gc/stack_summary.h. Written as zero with each stack_depth; as wide as that, so that the two are one store.
+  uint16_t is_marked = 0;
 
   Slot* locals() { return reinterpret_cast<Slot*>(this + 1) + method->max_locals - 1; }  // Local i is locals()[-i].
   Slot* stack() { return reinterpret_cast<Slot*>(this) - 1; }                            // Operand i is stack()[-i].

@@ -84,19 +84,22 @@ void resume_others(Thread& self) {
 
 }  // namespace
 
-void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure) {
-  std::unique_ptr<HandshakeRequest[]> requests;
-  size_t count = 0;
-  {
-    MutexLock lock(thread_list.posting_lock);
-    for (ThreadControl* target = thread_list.oldest; target; target = target->newer) count++;
-    requests = std::make_unique<HandshakeRequest[]>(count);
-    HandshakeRequest* request = requests.get();
-    for (ThreadControl* target = thread_list.oldest; target; target = target->newer)
-      post_request(*request++, *target, closure);
-  }
-  for (size_t i = 0; i < count; i++) finish_request(self, requests[i]);
+PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure) : closure_(closure) {
+  MutexLock lock(thread_list.posting_lock);
+  for (ThreadControl* target = thread_list.oldest; target; target = target->newer) count_++;
+  requests_ = std::make_unique<HandshakeRequest[]>(count_);
+  HandshakeRequest* request = requests_.get();
+  for (ThreadControl* target = thread_list.oldest; target; target = target->newer)
+    post_request(*request++, *target, closure_);
 }
+
+PendingHandshake::~PendingHandshake() = default;
+
+void PendingHandshake::finish(Thread& self) {
+  for (size_t i = 0; i < count_; i++) finish_request(self, requests_[i]);
+}
+
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure) { PendingHandshake(closure).finish(self); }
 
 bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure) {
   HandshakeRequest request;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "base/function_ref.h"
 #include "threads/thread.h"
 
@@ -16,5 +18,22 @@ bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<voi
 void at_safepoint(Thread& self, FunctionRef<void()> operation);
 // Inside at_safepoint only.
 void for_each_thread(FunctionRef<void(Thread&)> visit);
+
+struct HandshakeRequest;
+
+// handshake_all in two steps. Begun inside at_safepoint, it reaches each other thread before that does anything else.
+class PendingHandshake {
+ public:
+  // No safepoint.
+  explicit PendingHandshake(FunctionRef<void(Thread&)> closure);
+  ~PendingHandshake();
+  // Once, by any thread.
+  void finish(Thread& self);
+
+ private:
+  FunctionRef<void(Thread&)> closure_;
+  std::unique_ptr<HandshakeRequest[]> requests_;
+  size_t count_ = 0;
+};
 
 }  // namespace weft

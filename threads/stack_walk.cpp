@@ -49,13 +49,19 @@ void walk_activations(Thread& thread, FunctionRef<bool(Method&, uint32_t bci)> v
   }
 }
 
+void visit_frame_roots(FrameLink frame, FunctionRef<void(Ref*)> visit) {
+  if (frame.is_interpreted())
+    visit_frame_references(*frame.interpreted(), visit);
+  else
+    CompiledFrame(frame.return_slot()).visit_references(visit);
+}
+
 void visit_thread_roots(Thread& thread, FunctionRef<void(Ref*)> visit) {
-  for (FrameIterator frames(thread.last_frame); !frames.done(); frames.next()) {
-    if (frames.link().is_interpreted())
-      visit_frame_references(*frames.link().interpreted(), visit);
-    else
-      CompiledFrame(frames.link().return_slot()).visit_references(visit);
-  }
+  for (FrameIterator frames(thread.last_frame); !frames.done(); frames.next()) visit_frame_roots(frames.link(), visit);
+  visit_roots_outside_frames(thread, visit);
+}
+
+void visit_roots_outside_frames(Thread& thread, FunctionRef<void(Ref*)> visit) {
   for (Rooted* rooted = thread.newest_rooted; rooted; rooted = rooted->older()) visit(rooted->address());
   thread.local_handles->visit(visit);
   visit_lock_stack(thread.locks, visit);

@@ -26,6 +26,9 @@ void walk_activations(Thread& thread, FunctionRef<bool(Method&, uint32_t bci)> v
 // Every root of one thread, once each: frames, handles, held locks and its own members. Slots may hold null.
 // `visit` updates a slot at once or never: it must not keep the address.
 void visit_thread_roots(Thread& thread, FunctionRef<void(Ref*)> visit);
+// The same, in parts.
+void visit_frame_roots(FrameLink frame, FunctionRef<void(Ref*)> visit);
+void visit_roots_outside_frames(Thread& thread, FunctionRef<void(Ref*)> visit);
 // What the thread's frames keep loaded. Slots may repeat and are owned elsewhere, so this marks but does not update.
 void visit_thread_code(Thread& thread, FunctionRef<void(Ref)> keep_alive);
 

@@ -83,8 +83,11 @@ class Thread {
   LocalHandles* local_handles = nullptr;
   ThreadControl* control = nullptr;
   ThreadSync* sync = nullptr;
-  void* jni_state = nullptr;  // For runtime/jni, which frees it through a ThreadObserver.
-  int native_id = 0;          // The kernel's id of the thread.
+  void* jni_state = nullptr;        // For runtime/jni, which frees it through a ThreadObserver.
+  void* collector_state = nullptr;  // See gc/thread_state.h.
+  // Set whenever the thread resumes or serves a handshake, and cleared by the collector.
+  bool may_have_changed = true;
+  int native_id = 0;  // The kernel's id of the thread.
   Slot arguments[kMaxArgumentSlots];
 
   // A safepoint: every Ref that is not rooted is stale afterwards.
@@ -117,7 +120,9 @@ class Thread {
   bool try_resume() {
     ThreadState expected = ThreadState::kSafe;
     // Pairs with the release in end_claim(): sees what a claimant did to the roots and the heap.
-    return state.compare_exchange_strong(expected, ThreadState::kRunning, std::memory_order_acquire);
+    if (!state.compare_exchange_strong(expected, ThreadState::kRunning, std::memory_order_acquire)) return false;
+    may_have_changed = true;
+    return true;
   }
   void announce_safe();
   void wait_to_resume();

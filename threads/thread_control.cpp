@@ -42,6 +42,7 @@ void ThreadControl::serve_requests() {
   while (request) {
     HandshakeRequest* next = request->next;
     (*request->closure)(thread);
+    thread.may_have_changed = true;
     // Pairs with the acquire in try_finish(): publishes what the closure wrote.
     request->done.store(true, std::memory_order_release);
     request = next;

@@ -1,4 +1,5 @@
-// The remembered set. Between pauses, every slot of an old object that refers to a young one lies on a dirty card.
+// Between pauses, every slot of an old object that refers to a young one lies on a dirty card, or has been listed by
+// refinement.
 #pragma once
 
 #include <span>
@@ -34,9 +35,19 @@ class CardTable {
   // The block that covers the first byte of the card of `address`, which is below the top of an old region.
   Ref first_block(const std::byte* address) const { return decode(*first_blocks_.entry(address)); }
 
-  // Cleans the next few consecutive dirty cards of [from, top) and returns their memory; empty if there are none.
-  // `from` starts a card.
-  static std::span<std::byte> take_dirty_run(std::byte* from, std::byte* top);
+  // Cleans the dirty cards of [from, top), and passes the memory of a few consecutive ones at a time. `from` starts a
+  // card.
+  template <typename Visitor>
+  static void take_dirty_runs(std::byte* from, std::byte* top, Visitor&& visit) {
+    for (std::span<std::byte> run; !(run = take_dirty_run(from, top)).empty(); from = run.data() + run.size())
+      visit(run);
+  }
+  // Dirty cards are scattered, so each is a few cache misses unless it is asked for early.
+  void prefetch(const std::byte* card) const {
+    __builtin_prefetch(first_blocks_.entry(card));
+    for (const std::byte* line = card - kCacheLineSize; line < card + kCardSize; line += kCacheLineSize)
+      __builtin_prefetch(line);
+  }
 
   // The slots in such a run, of an old or humongous region.
   template <typename Visitor>
@@ -50,6 +61,8 @@ class CardTable {
   }
 
  private:
+  static std::span<std::byte> take_dirty_run(std::byte* from, std::byte* top);
+
   const Regions& regions_;
   SideTable<NarrowRef, kCardShift> first_blocks_;
 };

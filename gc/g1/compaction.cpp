@@ -280,10 +280,14 @@ class Compaction {
 }  // namespace
 
 void compact(Layout& heap, const Roots& roots, Effort effort) {
-  heap.references.begin_discovery(effort == Effort::kUtmost);
-  mark_heap(heap.regions, roots, heap.references, heap.live, heap.workers);
+  heap.snapshot.take([](const Region&) { return true; });
+  mark_heap(heap.snapshot, roots, heap.references, heap.workers, effort == Effort::kUtmost);
+  heap.snapshot.forget_all();
   Compaction(heap, effort).run(roots);
   heap.old.restart(heap.regions.capacity());
+  heap.remembered.young_slots.clear();
+  heap.classify_regions();
+  forget_thread_states();
   roots.unload_classes();
 }
 

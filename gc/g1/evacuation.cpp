@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "gc/g1/evacuator.h"
 #include "objects/loader_data.h"
 
@@ -14,69 +15,82 @@ constexpr uint8_t kYouthWithReferences = 2;
 class Evacuation {
  public:
   Evacuation(Layout& heap, const Roots& roots, const EvacuationPlan& plan)
-      : heap_(heap), roots_(roots), context_{heap, plan}, fates_(heap), team_(heap.workers, context_) {}
+      : heap_(heap), roots_(roots), context_{heap, plan}, fates_(heap.fates), team_(heap.workers, context_) {}
 
   EvacuationResult run() {
+    int64_t start = monotonic_nanos();
     choose_regions();
-    heap_.references.begin_discovery(false);
+    int64_t trace_start = monotonic_nanos();
     trace_roots();
     process_references();
+    int64_t trace_end = monotonic_nanos();
     EvacuationResult result = gather_results();
-    roots_.sweep_weak([&](Ref object) { return locate(object); }, !context_.plan.moves_old);
+    roots_.sweep_weak([&](Ref object) { return locate(object); }, !is_mixed_);
     free_regions();
+    result.prepare_nanos = trace_start - start;
+    result.trace_nanos = trace_end - trace_start;
     return result;
   }
 
  private:
-  // The part of an old region that was in use before the pause.
-  struct OldExtent {
-    const Region* region;
-    std::byte* top;
-  };
-
   void choose_regions() {
+    const EvacuationPlan& plan = context_.plan;
     for (Region& region : heap_.regions.touched()) {
       if (region.kind == RegionKind::kHumongous) {
         choose_humongous(region);
-      } else if (region.kind == RegionKind::kOld && !context_.plan.moves_old) {
-        old_extents_.push_back({&region, region.top.load_relaxed()});
-      } else if (region.kind != RegionKind::kFree) {
-        Fate fate = region.kind == RegionKind::kOld ? Fate::kPromoted : Fate::kCopied;
-        fates_.set(region.bottom, region.is_pinned() ? Fate::kPinned : fate);
-        emptied_.push_back(&region);
+      } else if (region.kind == RegionKind::kOld ? plan.moves_old : region.kind != RegionKind::kFree) {
+        choose_to_empty(region);
       }
     }
-    heap_.survivor.restart(context_.plan.survivor_regions);
-    if (context_.plan.moves_old) heap_.old.restart(heap_.regions.capacity());
+    list_slots(heap_.remembered.young_slots);
+    for (const Candidate& candidate : plan.old_regions) {
+      choose_to_empty(*candidate.region);
+      list_slots(candidate.slots);
+    }
+    if (is_mixed_) {
+      std::erase_if(heap_.old_extents,
+                    [&](const OldExtent& extent) { return !is_old(fates_.of(extent.region->bottom)); });
+    }
+    heap_.survivor.restart(plan.survivor_regions);
+    if (plan.moves_old) heap_.old.restart(heap_.regions.capacity());
+  }
+
+  void choose_to_empty(Region& region) {
+    Fate fate = region.kind == RegionKind::kOld ? Fate::kPromoted : Fate::kCopied;
+    fates_.set(region.bottom, region.is_pinned() ? Fate::kPinned : fate);
+    emptied_.push_back(&region);
   }
 
   void choose_humongous(Region& region) {
-    Region& head = *region.humongous_head;
-    if (head.youth > 0) {
-      if (&region != &head) return;
-      fates_.set(head.bottom, Fate::kUnreachedHumongous);
-      young_humongous_.push_back(&head);
-    } else if (object_at(head.bottom)->klass()->shape != Shape::kPrimitiveArray) {
-      if (context_.plan.moves_old) heap_.cards.fill(region, kDirtyCard);
-      old_extents_.push_back({&region, region.top.load_relaxed()});
+    if (region.youth > 0) {
+      fates_.set(region.bottom, Fate::kUnreachedHumongous);
+      young_humongous_.push_back(&region);
+    } else if (context_.plan.moves_old) {
+      heap_.cards.fill(region, kDirtyCard);
+    }
+  }
+
+  void list_slots(std::span<const SlotNote> notes) {
+    constexpr size_t kSlotsPerJob = 512;
+    for (size_t at = 0; at < notes.size(); at += kSlotsPerJob) {
+      listed_slots_.push_back(notes.subspan(at, std::min(kSlotsPerJob, notes.size() - at)));
     }
   }
 
   void trace_roots() {
     std::vector<LoaderData*> loaders = list_loader_data([&](LoaderData& data) {
       // Relaxed, here and below: it is read and written in pauses, or by a thread that a pause has to stop.
-      return context_.plan.moves_old || data.may_hold_young.load(std::memory_order_relaxed);
+      return !data.is_condemned() && (is_mixed_ || data.may_hold_young.load(std::memory_order_relaxed));
     });
-    team_.trace(roots_.job_count() + loaders.size() + old_extents_.size(), [&](Evacuator& worker, size_t job) {
+    size_t job_count = roots_.job_count() + loaders.size() + heap_.old_extents.size() + listed_slots_.size();
+    team_.trace(job_count, [&](Evacuator& worker, size_t job) {
+      if (Thread* thread = roots_.thread_of(job)) return update_thread_roots(worker, *thread);
       if (job < roots_.job_count()) return roots_.visit(job, [&](Ref* root) { update_root(worker, root); });
       job -= roots_.job_count();
       if (job < loaders.size()) return update_loader_roots(worker, *loaders[job]);
       job -= loaders.size();
-      worker.scan_cards(*old_extents_[job].region, old_extents_[job].top);
-    });
-    // Code has its constants updated as weak roots.
-    team_.trace(roots_.job_count(), [&](Evacuator& worker, size_t job) {
-      roots_.visit_code(job, [&](Ref object) { worker.evacuate(object); });
+      if (job < heap_.old_extents.size()) return worker.scan_cards(heap_.old_extents[job]);
+      worker.scan_listed(listed_slots_[job - heap_.old_extents.size()]);
     });
     // Native code may hold nothing but the address.
     team_.trace(young_humongous_.size(), [&](Evacuator& worker, size_t job) {
@@ -85,21 +99,27 @@ class Evacuation {
   }
 
   void update_root(Evacuator& worker, Ref* root) {
-    if (fates_.of(*root) != Fate::kOld) *root = worker.evacuate(*root);
+    if (!is_old(fates_.of(*root))) *root = worker.evacuate(*root);
+  }
+
+  void update_thread_roots(Evacuator& worker, Thread& thread) {
+    collector_state_of(thread).stack.update_roots(thread,
+                                                  {[&](uint32_t region) { return !is_old(fates_.at(region)); },
+                                                   [&](Ref object) { return worker.evacuate(object); },
+                                                   [&](Ref object) { return fates_.index_of(encode(object)); }});
   }
 
   void update_loader_roots(Evacuator& worker, LoaderData& data) {
     bool holds_young = false;
     data.visit_roots([&](Ref* root) {
       update_root(worker, root);
-      holds_young |= fates_.of(*root) != Fate::kOld;
+      holds_young |= !is_old(fates_.of(*root));
     });
     data.may_hold_young.store(holds_young, std::memory_order_relaxed);
   }
 
   Ref locate(Ref object) const {
-    Fate fate = fates_.of(object);
-    if (fate == Fate::kOld || fate == Fate::kStaysYoung) return object;
+    if (fates_.of(object) <= Fate::kStaysYoung) return object;
     Header header = Header::of(object);
     return header.is_claimed() ? header.location(object) : nullptr;
   }
@@ -123,10 +143,19 @@ class Evacuation {
         total.kept_young[age] += worker->result.kept_young[age];
         total.promoted[age] += worker->result.promoted[age];
       }
+      total.work.eden += worker->result.work.eden;
+      total.work.survivors += worker->result.work.survivors;
+      total.work.old += worker->result.work.old;
+      total.work.cards += worker->result.work.cards;
+      for (const NarrowRef* slot : worker->candidate_slots) heap_.remembered.remember(slot);
       total.ran_out_of_room |= worker->result.ran_out_of_room;
       total.met_pinned_object |= worker->result.met_pinned_object;
       retained_.insert(retained_.end(), worker->retained_regions.begin(), worker->retained_regions.end());
     }
+    total.work.cards += heap_.remembered.young_slots.size() * EvacuationWork::kOfSlot;
+    heap_.remembered.young_slots.clear();
+    for (const Candidate& candidate : context_.plan.old_regions)
+      total.work.old_slots += candidate.slots.size() * EvacuationWork::kOfSlot;
     std::sort(retained_.begin(), retained_.end());
     retained_.erase(std::unique(retained_.begin(), retained_.end()), retained_.end());
     for (Region* region : retained_) heap_.regions.reassign(*region, RegionKind::kSurvivor, region->top.load_relaxed());
@@ -158,27 +187,35 @@ class Evacuation {
         for (Region& region : heap_.regions.run_of(*head)) heap_.regions.release(region);
         continue;
       }
-      if (object_at(head->bottom)->klass()->shape != Shape::kPrimitiveArray) {
-        head->youth = std::min(head->youth, kYouthWithReferences);
-      }
-      --head->youth;
+      age_humongous(*head);
     }
-    for (const Region& region : heap_.regions.touched()) fates_.set(region.bottom, Fate::kOld);
+  }
+
+  void age_humongous(Region& head) {
+    Ref object = object_at(head.bottom);
+    bool has_references = object->klass()->shape != Shape::kPrimitiveArray;
+    if (has_references) head.youth = std::min<uint8_t>(head.youth, context_.plan.ends_youth ? 1 : kYouthWithReferences);
+    if (--head.youth > 0 || !has_references || !heap_.remembered.next_candidate()) return;
+    for (Region& region : heap_.regions.run_of(head)) fates_.set(region.bottom, Fate::kOld);
+    for_each_slot(object, *object->klass(), [&](const NarrowRef* slot) { heap_.remembered.remember(slot); });
   }
 
   Layout& heap_;
   const Roots& roots_;
   EvacuationContext context_;
-  FateTable fates_;
+  FateTable& fates_;
+  const bool is_mixed_ = context_.plan.moves_old || !context_.plan.old_regions.empty();
   TracerTeam<Evacuator> team_;
-  std::vector<OldExtent> old_extents_;
+  std::vector<std::span<const SlotNote>> listed_slots_;
   std::vector<Region*> emptied_, retained_, young_humongous_;
 };
 
 }  // namespace
 
 EvacuationResult evacuate(Layout& heap, const Roots& roots, const EvacuationPlan& plan) {
-  return Evacuation(heap, roots, plan).run();
+  EvacuationResult result = Evacuation(heap, roots, plan).run();
+  heap.classify_regions();
+  return result;
 }
 
 }  // namespace weft::g1

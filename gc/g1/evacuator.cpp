@@ -12,14 +12,14 @@ constexpr size_t kCopyBuffersPerRegion = 32;
 
 Evacuator::Evacuator(const EvacuationContext& context)
     : heap_(context.heap),
-      fates_(heap_),
+      fates_(heap_.fates),
       tenuring_threshold_(context.plan.tenuring_threshold),
       survivor_{heap_.survivor, {}, {}},
       old_{heap_.old, {}, {}} {}
 
 [[gnu::always_inline]] inline void Evacuator::scan(Ref object, const Class& klass) {
   if (klass.shape == Shape::kPlain) {
-    for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_slot(slot); });
+    for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_new_slot(slot); });
   } else if (klass.shape != Shape::kPrimitiveArray) {
     scan_unusual(object, klass);
   }
@@ -27,16 +27,17 @@ Evacuator::Evacuator(const EvacuationContext& context)
 
 void Evacuator::scan_unusual(Ref object, const Class& klass) {
   if (ArrayChunks::is_worthwhile(object, klass)) return queue.push(ArrayChunks::whole(object));
-  for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_slot(slot); });
-  if (is_reference_object(klass) && fates_.of(*referent_slot(object)) != Fate::kOld &&
-      !heap_.references.discover(object, klass.shape, discovered)) {
-    queue_slot(referent_slot(object));
+  for_each_strong_slot(object, klass, [&](NarrowRef* slot) { queue_new_slot(slot); });
+  if (is_reference_object(klass) &&
+      (is_old(fates_.of(*referent_slot(object))) || !heap_.references.discover(object, klass.shape, discovered))) {
+    queue_new_slot(referent_slot(object));
   }
 }
 
 // Copies first and claims afterwards; the loser of a race takes its copy back. That copy may have raced with the
 // winner's updates to an object left in place, which does no harm.
-[[gnu::always_inline]] inline Ref Evacuator::copy(Ref object, Header header, bool promotes) {
+[[gnu::always_inline]] inline Ref Evacuator::copy(Ref object, Header header, bool is_old_already) {
+  bool promotes = is_old_already || header.age() >= tenuring_threshold_;
   const Class& klass = header.klass();
   size_t size = object_size(object, klass);
   Buffer* buffer = promotes ? &old_.usual : &survivor_.usual;
@@ -55,7 +56,12 @@ void Evacuator::scan_unusual(Ref object, const Class& klass) {
     return header.location(object);
   }
   buffer->top = start + size;
-  (promotes ? result.promoted : result.kept_young)[header.age()] += size;
+  if (is_old_already) {
+    result.work.old += EvacuationWork::of_copy(1, size);
+  } else {
+    (header.age() == 0 ? result.work.eden : result.work.survivors) += EvacuationWork::of_copy(1, size);
+    (promotes ? result.promoted : result.kept_young)[header.age()] += size;
+  }
   if (promotes) heap_.cards.record_block(start, start + size);
   scan(copied, klass);
   return copied;
@@ -72,9 +78,9 @@ Ref Evacuator::leave_in_place(Ref object, Header header, bool is_pinned) {
 
 [[gnu::always_inline]] inline Ref Evacuator::forward(Ref object, Fate fate) {
   if (fate != Fate::kCopied) [[unlikely]] {
-    if (fate == Fate::kOld || fate == Fate::kStaysYoung) return object;
+    if (fate <= Fate::kStaysYoung) return object;
     if (fate == Fate::kUnreachedHumongous) {
-      if (fates_.claim_humongous(object)) scan_unusual(object, *object->klass());
+      if (fates_.exchange(object, Fate::kStaysYoung) != Fate::kStaysYoung) scan_unusual(object, *object->klass());
       return object;
     }
   }
@@ -82,37 +88,54 @@ Ref Evacuator::leave_in_place(Ref object, Header header, bool is_pinned) {
   if (header.is_claimed()) return header.location(object);
   if (fate == Fate::kPinned) [[unlikely]]
     return leave_in_place(object, header, true);
-  return copy(object, header, header.age() >= tenuring_threshold_ || fate == Fate::kPromoted);
+  return copy(object, header, fate == Fate::kPromoted);
 }
 
 Ref Evacuator::evacuate(Ref object) { return forward(object, fates_.of(object)); }
 
+// Acquire and release pair here: a worker that finds a slot updated already also finds the new region's fate.
 void Evacuator::drain(size_t limit) {
   perform_prefetched(
       queue, limit,
       [](Task task) {
-        if (!ArrayChunks::is_one(task)) __builtin_prefetch(decode(*reinterpret_cast<NarrowRef*>(task)), 1);
+        if (!ArrayChunks::is_one(task))
+          __builtin_prefetch(decode(load<AccessMode::kPlain>(reinterpret_cast<NarrowRef*>(task))), 1);
       },
       [&](Task task) __attribute__((always_inline)) {
         if (ArrayChunks::is_one(task)) [[unlikely]]
-          return ArrayChunks::scan(task, queue, [&](NarrowRef* slot) { queue_slot(slot); });
+          return ArrayChunks::scan(task, queue, [&](NarrowRef* slot) { queue_new_slot(slot); });
         auto* slot = reinterpret_cast<NarrowRef*>(task);
-        NarrowRef moved = encode(forward(decode(*slot), fates_.of(*slot)));
-        *slot = moved;
+        NarrowRef found = load<AccessMode::kAcquireRelease>(slot);
+        NarrowRef moved = encode(forward(decode(found), fates_.of(found)));
+        store<AccessMode::kAcquireRelease>(slot, moved);
         // Only an old slot needs the card, but the cards of the others are dirty already or never read.
-        if (fates_.of(moved) != Fate::kOld) dirty_card(slot);
+        if (!is_old(fates_.of(moved))) dirty_card(slot);
       });
 }
 
 // An old Reference keeps its young referent until they are both old.
-void Evacuator::scan_cards(const Region& region, std::byte* top) {
-  constexpr size_t kBatch = 64;
-  std::span<std::byte> run;
-  for (std::byte* from = region.bottom; !(run = CardTable::take_dirty_run(from, top)).empty();
-       from = run.data() + run.size()) {
-    heap_.cards.for_each_slot(region, run, [&](NarrowRef* slot) { queue_slot(slot); });
+void Evacuator::scan_cards(const OldExtent& extent) {
+  constexpr size_t kBatch = 64, kLookAhead = 3;
+  dirty_runs_.clear();
+  CardTable::take_dirty_runs(extent.region->bottom, extent.top, [&](std::span<std::byte> run) {
+    if (dirty_runs_.size() < kLookAhead) heap_.cards.prefetch(run.data());
+    dirty_runs_.push_back(run);
+  });
+  for (size_t i = 0; i < dirty_runs_.size(); ++i) {
+    if (i + kLookAhead < dirty_runs_.size()) heap_.cards.prefetch(dirty_runs_[i + kLookAhead].data());
+    heap_.cards.for_each_slot(*extent.region, dirty_runs_[i], [&](NarrowRef* slot) { queue_slot(slot); });
+    result.work.cards += dirty_runs_[i].size() / kCardSize * EvacuationWork::kOfCard;
     // Bounded, so that a large graph behind one card is left for the trace to share out.
     if (queue.size() >= kBatch) drain(std::min<size_t>(8 * queue.size(), 8 * kKiB));
+  }
+}
+
+void Evacuator::scan_listed(std::span<const SlotNote> notes) {
+  constexpr size_t kLookAhead = 16;
+  for (size_t i = 0; i < notes.size(); ++i) {
+    if (i + kLookAhead < notes.size()) __builtin_prefetch(RememberedSets::slot_of(notes[i + kLookAhead]), 1);
+    NarrowRef* slot = RememberedSets::slot_of(notes[i]);
+    if (is_old(fates_.of(slot)) && heap_.remembered.is_current(notes[i])) queue_slot(slot);
   }
 }
 
@@ -129,7 +152,7 @@ Evacuator::Buffer* Evacuator::refill(Destination& destination, size_t size) {
     destination.is_full = !is_large;
     return nullptr;
   }
-  if (&destination == &survivor_) fates_.set(memory.data(), Fate::kStaysYoung);
+  if (&destination == &old_) fates_.set(memory.data(), Fate::kOld);
   buffer = {memory.data(), memory.data() + memory.size()};
   return &buffer;
 }

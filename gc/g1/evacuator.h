@@ -6,29 +6,6 @@
 
 namespace weft::g1 {
 
-// Relaxed: an entry changes during a trace only to kStaysYoung, either by an exchange that elects the worker that scans
-// a humongous object, or before the header that first leads into the region is released.
-class FateTable {
- public:
-  explicit FateTable(const Layout& heap) : fates_(heap.fates.get()), shift_(heap.regions.shift() - kReferenceShift) {}
-
-  Fate of(NarrowRef object) const { return entry(object).load(std::memory_order_relaxed); }
-  Fate of(const void* address) const { return of(narrow(address)); }
-  void set(const void* address, Fate fate) { entry(narrow(address)).store(fate, std::memory_order_relaxed); }
-  bool claim_humongous(Ref object) {
-    return entry(encode(object)).exchange(Fate::kStaysYoung, std::memory_order_relaxed) != Fate::kStaysYoung;
-  }
-
- private:
-  static NarrowRef narrow(const void* address) { return encode(static_cast<Ref>(const_cast<void*>(address))); }
-  std::atomic_ref<Fate> entry(NarrowRef object) const {
-    return std::atomic_ref(fates_[static_cast<uint32_t>(object) >> shift_]);
-  }
-
-  Fate* fates_;
-  int shift_;
-};
-
 struct EvacuationContext {
   Layout& heap;
   const EvacuationPlan& plan;
@@ -40,11 +17,22 @@ class Evacuator final : public Tracer {
 
   // Returns where the object, which may be null, is from now on. Its slots are queued.
   Ref evacuate(Ref object);
+  // A slot may be queued more than once, even by different workers, so slots are accessed as atomics.
   void queue_slot(NarrowRef* slot) {
-    if (fates_.of(*slot) != Fate::kOld) queue.push(reinterpret_cast<Task>(slot));
+    if (!is_old(fates_.of(load<AccessMode::kPlain>(slot)))) queue.push(reinterpret_cast<Task>(slot));
   }
-  // Queues the slots on the dirty cards of `region` below `top`.
-  void scan_cards(const Region& region, std::byte* top);
+  // The same for a slot of an object that has just been reached.
+  void queue_new_slot(NarrowRef* slot) {
+    Fate fate = fates_.of(load<AccessMode::kPlain>(slot));
+    if (!is_old(fate))
+      queue.push(reinterpret_cast<Task>(slot));
+    else if (fate == Fate::kCandidate) [[unlikely]]
+      candidate_slots.push_back(slot);
+  }
+  // Queues the slots on the dirty cards of an old region.
+  void scan_cards(const OldExtent& extent);
+  // Queues those that are still in old objects that stay.
+  void scan_listed(std::span<const SlotNote> notes);
   void drain(size_t limit) override;
   // After the last trace.
   void close_buffers();
@@ -53,6 +41,8 @@ class Evacuator final : public Tracer {
   EvacuationResult result;
   // Those in which it has left an object, with repeats.
   std::vector<Region*> retained_regions;
+  // Those of reached objects that refer to candidates.
+  std::vector<const NarrowRef*> candidate_slots;
 
  private:
   struct Buffer {
@@ -69,7 +59,7 @@ class Evacuator final : public Tracer {
   };
 
   Ref forward(Ref object, Fate fate);
-  Ref copy(Ref object, Header header, bool promotes);
+  Ref copy(Ref object, Header header, bool is_old_already);
   Ref leave_in_place(Ref object, Header header, bool is_pinned);
   void scan(Ref object, const Class& klass);
   void scan_unusual(Ref object, const Class& klass);
@@ -80,6 +70,7 @@ class Evacuator final : public Tracer {
   FateTable fates_;
   const uint32_t tenuring_threshold_;
   Destination survivor_, old_;
+  std::vector<std::span<std::byte>> dirty_runs_;
 };
 
 }  // namespace weft::g1

@@ -7,9 +7,11 @@
 
 #include "base/clock.h"
 #include "base/flags.h"
+#include "base/machine.h"
+#include "base/process_barrier.h"
 #include "gc/g1/invariants.h"
 #include "gc/global_handles.h"
-#include "gc/pause_log.h"
+#include "gc/snapshot_barrier.h"
 #include "gc/tlab.h"
 #include "threads/handshake.h"
 
@@ -22,7 +24,8 @@ std::string_view name_of(CollectionCause cause) {
   switch (cause) {
     case CollectionCause::kAllocationFailure: return "G1 Compaction Pause";
     case CollectionCause::kExplicit: return "System.gc()";
-    case CollectionCause::kMetaspace: return "Metadata GC Threshold";
+    case CollectionCause::kMetaspace: return "Metadata GC Clear Soft References";
+    case CollectionCause::kMetaspaceGrowth: return "Metadata GC Threshold";
     case CollectionCause::kCodeCache: return "CodeCache GC Threshold";
     case CollectionCause::kStress: return "Move Stress";
   }
@@ -39,24 +42,40 @@ std::string_view describe_failure(const EvacuationResult& result) {
 G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
     : sizes_(sizes),
       layout_(std::move(regions), sizes.workers),
+      last_full_nanos_(monotonic_nanos()),
       policy_(sizes, static_cast<uint32_t>(std::clamp<int64_t>(flags.MaxTenuringThreshold, 0, kMaxAge)),
-              monotonic_nanos()),
-      last_full_nanos_(monotonic_nanos()) {
-  layout_.eden.restart(policy_.eden_budget());
+              monotonic_nanos()) {
+  open_eden();
   root_sources_.add(layout_.references);
   root_sources_.add(global_handle_roots());
-  log_collector_name("G1");
+  log_heap_start(flags.UseSerialGC ? "Serial" : flags.UseParallelGC ? "Parallel" : "G1", sizes);
 }
 
 std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {
   if (size > sizes_.max) return nullptr;
   if (uint64_t round = MoveStress::is_on() ? stress_.next_round() : 0) run_stress_pauses(self, round);
   if (std::byte* memory = try_allocate(self.tlab, size)) return memory;
-  SafeMutexLock lock(self, pause_mutex_);
-  std::byte* memory = try_allocate(self.tlab, size);
-  if (!memory)
-    stop_the_world(self, [&](const Roots& roots) { memory = collect_until_allocated(roots, self.tlab, size); });
-  return memory;
+  for (bool may_wait = true;; may_wait = false) {
+    {
+      SafeMutexLock lock(self, pause_mutex_);
+      std::byte* memory = try_allocate(self.tlab, size);
+      if (!memory && !(may_wait && is_marking() && is_short_of_room_.load(std::memory_order_relaxed))) {
+        stop_the_world(self,
+                       [&](const Roots& roots) { memory = collect_until_allocated(roots, self.tlab, size, may_wait); });
+      }
+      if (memory || !may_wait) return memory;
+    }
+    int64_t start = monotonic_nanos();
+    await_marking(self);
+    log_allocation_stall(self, monotonic_nanos() - start);
+  }
+}
+
+void G1Heap::await_marking(Thread& self) {
+  SafeRegion safe(self);
+  // One ending is enough, even if the next cycle has begun since.
+  for (uint32_t ticket = marking_ended_.ticket(); is_marking() && ticket == marking_ended_.ticket();)
+    marking_ended_.wait(ticket);
 }
 
 std::byte* G1Heap::try_allocate(Tlab& tlab, size_t size) {
@@ -70,6 +89,11 @@ std::byte* G1Heap::try_allocate(Tlab& tlab, size_t size) {
   }
   std::span<std::byte> memory = layout_.eden.allocate(size, stands_alone ? size : size + next_tlab_size(tlab));
   if (memory.empty()) return nullptr;
+  if (layout_.eden.budget() < refine_below_budget_.load(std::memory_order_relaxed) &&
+      refine_below_budget_.exchange(0, std::memory_order_relaxed)) {
+    is_refinement_due_.store(true, std::memory_order_relaxed);
+    background_.wake();
+  }
   std::memset(memory.data(), 0, memory.size());
   if (stands_alone) {
     tlab.retired_bytes += size;
@@ -89,27 +113,49 @@ std::byte* G1Heap::allocate_humongous(size_t size) {
   return head->bottom;
 }
 
-std::byte* G1Heap::collect_until_allocated(const Roots& roots, Tlab& tlab, size_t size) {
+std::byte* G1Heap::collect_until_allocated(const Roots& roots, Tlab& tlab, size_t size, bool& may_wait) {
   if (!policy_.wants_full()) {
     std::string_view cause = size > regions_.largest_ordinary_object() ? "G1 Humongous Allocation" : kEvacuationCause;
     if (!run_young_pause(roots, cause).ran_out_of_room) {
       if (std::byte* memory = try_allocate(tlab, size)) return memory;
     }
+    if (may_wait && is_marking()) return nullptr;
   }
+  may_wait = false;
   for (Effort effort : {Effort::kUsual, Effort::kUtmost}) {
     run_full_pause(roots, CollectionCause::kAllocationFailure, effort);
     if (std::byte* memory = policy_.is_thrashing() ? nullptr : try_allocate(tlab, size)) return memory;
   }
   policy_.forgive_thrashing();
-  layout_.eden.restart(policy_.eden_budget());
+  open_eden();
   return nullptr;
 }
 
 void G1Heap::retire_tlab(Thread& self) { close_tlab(self.tlab); }
 
 void G1Heap::collect(Thread& self, CollectionCause cause) {
+  if (sizes_.concurrent_workers > 0) {
+    if (cause == CollectionCause::kMetaspaceGrowth) return start_cycle(self, name_of(cause));
+    if (cause == CollectionCause::kExplicit && flags.ExplicitGCInvokesConcurrent)
+      return collect_concurrently(self, name_of(cause));
+  }
   SafeMutexLock lock(self, pause_mutex_);
   stop_the_world(self, [&](const Roots& roots) { run_full_pause(roots, cause, Effort::kUsual); });
+}
+
+void G1Heap::start_cycle(Thread& self, std::string_view cause) {
+  SafeMutexLock lock(self, pause_mutex_);
+  if (is_marking()) return;
+  stop_the_world(self, [&](const Roots& roots) {
+    if (!cycle_) run_young_pause(roots, cause, YoungKind::kStartsCycle);
+  });
+}
+
+// A cycle that was in progress has its snapshot from before the call. Any that begins later will do.
+void G1Heap::collect_concurrently(Thread& self, std::string_view cause) {
+  await_marking(self);
+  start_cycle(self, cause);
+  await_marking(self);
 }
 
 EvacuationResult G1Heap::collect_young(Thread& self) {
@@ -128,7 +174,7 @@ void G1Heap::run_stress_pauses(Thread& self, uint64_t round) {
     std::string_view cause = name_of(CollectionCause::kStress);
     run_young_pause(roots, cause);
     if (round % kRoundsPerFullCollection == 0) run_full_pause(roots, CollectionCause::kStress, Effort::kUsual);
-    if (run_young_pause(roots, cause, true).ran_out_of_room)
+    if (run_young_pause(roots, cause, YoungKind::kMovesOld).ran_out_of_room)
       run_full_pause(roots, CollectionCause::kStress, Effort::kUsual);
   });
 }
@@ -142,60 +188,124 @@ std::string G1Heap::find_fault(Thread& self) {
 
 void G1Heap::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) {
   at_safepoint(self, [&] {
-    for_each_thread([](Thread& thread) { close_tlab_for_pause(thread.tlab); });
+    for_each_thread([](Thread& thread) {
+      close_tlab_for_pause(thread.tlab);
+      if (thread.may_have_changed) hand_in_barrier_buffers(thread);
+    });
     operation(Roots(root_sources_));
   });
+  // A marking that has just begun reads this thread's roots here. No collection can intervene while the mutex is held.
+  self.poll();
 }
 
-EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view cause, bool moves_old) {
+EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view cause, YoungKind kind) {
   EvacuationResult result;
-  run_pause(roots, [&](int64_t start) {
-    Occupancy before = occupancy();
+  RememberedSets& remembered = layout_.remembered;
+  bool has_background = sizes_.concurrent_workers > 0 && background_.ensure_started();
+  if (kind == YoungKind::kStartsCycle && remembered.is_complete) end_mixed_phase();
+  Occupancy before = occupancy();
+  bool starts_cycle = has_background && !cycle_ && !remembered.is_complete &&
+                      (kind == YoungKind::kStartsCycle || policy_.wants_cycle(before));
+  run_pause(roots, next_collection_number_++, [&](PauseRecord& record) {
+    remembered.take_stored_slots();
     EvacuationPlan plan = policy_.plan_evacuation();
-    plan.moves_old = moves_old;
+    plan.moves_old = kind == YoungKind::kMovesOld;
+    if (starts_cycle) plan.tenuring_threshold = 0, plan.ends_youth = true;
+    if (remembered.is_complete) plan.old_regions = policy_.choose_old_regions(remembered, before);
+    std::string_view name = starts_cycle                                  ? "Concurrent Start"
+                            : plan.moves_old || !plan.old_regions.empty() ? "Mixed"
+                                                                          : "Normal";
+
     result = evacuate(layout_, roots, plan);
-    policy_.record_young({start, monotonic_nanos()}, before, occupancy(), result);
-    return fmt::format("Pause Young ({}) ({}){}", moves_old ? "Mixed" : "Normal", cause, describe_failure(result));
+    if (starts_cycle) begin_cycle(roots);
+    last_young_pause_end_ = monotonic_nanos();
+    policy_.record_young({record.start, last_young_pause_end_}, before, occupancy(), result);
+    if (remembered.is_complete && !remembered.next_candidate()) end_mixed_phase();
+    open_eden();
+    record.title = fmt::format("Pause Young ({}) ({}){}", name, cause, describe_failure(result));
+    record.prepare_nanos = result.prepare_nanos;
+    record.evacuate_nanos = result.trace_nanos;
   });
+  has_shrunk_since_allocation_ &= before.spent < 2;
+  size_t in_use = regions_.capacity() - regions_.count(RegionKind::kFree);
+  needs_memory_ahead_ = regions_.committed_count() < std::min(in_use + policy_.upcoming_need(), regions_.capacity());
+  if (has_background && (starts_cycle || needs_memory_ahead_ || flags.StressConcurrentCycles)) background_.wake();
   return result;
 }
 
+void G1Heap::begin_cycle(const Roots& roots) {
+  layout_.snapshot.take([&](const Region& region) { return is_old(layout_.fates.of(region.bottom)); });
+  cycle_ = std::make_unique<OldCycle>(layout_, policy_, root_sources_, static_cast<OldCycle::Host&>(*this), roots,
+                                      sizes_.concurrent_workers, next_collection_number_++);
+  policy_.record_cycle_start(monotonic_nanos(), occupancy());
+  is_marking_.store(true, std::memory_order_relaxed);
+}
+
+void G1Heap::end_mixed_phase() {
+  layout_.remembered.clear();
+  store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
+  policy_.record_cycle_end(monotonic_nanos(), occupancy());
+}
+
 void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort effort) {
-  run_pause(roots, [&](int64_t start) {
+  run_pause(roots, next_collection_number_++, [&](PauseRecord& record) {
+    if (cycle_) cycle_->abandon();
+    layout_.remembered.clear();
+    store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
     compact(layout_, roots, effort);
     int64_t end = monotonic_nanos();
-    policy_.record_full({start, end}, occupancy(), cause == CollectionCause::kAllocationFailure);
+    policy_.record_full({record.start, end}, occupancy(), cause == CollectionCause::kAllocationFailure);
     last_full_nanos_.store(end, std::memory_order_relaxed);
     // A program that has just run out will want the memory again.
-    if (cause == CollectionCause::kExplicit) regions_.uncommit_down_to(policy_.wanted_capacity(occupancy()));
-    return fmt::format("Pause Full ({})", name_of(cause));
+    if (cause == CollectionCause::kExplicit) {
+      while (regions_.uncommit_one_above(policy_.wanted_capacity(occupancy()))) {
+      }
+    }
+    open_eden();
+    record.title = fmt::format("Pause Full ({})", name_of(cause));
   });
 }
 
-void G1Heap::run_pause(const Roots& roots, FunctionRef<std::string(int64_t)> collect) {
-  if (flags.VerifyBeforeGC) verify(roots, "before");
-  int64_t start = monotonic_nanos();
-  size_t used_before = used_bytes();
-  std::string title = collect(start);
-  layout_.eden.restart(policy_.eden_budget());
+void G1Heap::open_eden() {
+  eden_granted_ = policy_.eden_budget();
+  layout_.eden.restart(eden_granted_);
+  is_short_of_room_.store(policy_.is_short_of_room(), std::memory_order_relaxed);
+  bool refines = policy_.wants_refinement() && has_process_barrier() && available_processors() > 1;
+  refine_below_budget_.store(refines ? std::max<size_t>(1, eden_granted_ / 4) : 0, std::memory_order_relaxed);
+  is_refinement_due_.store(false, std::memory_order_relaxed);
+}
+
+void G1Heap::run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect) {
+  if (flags.VerifyBeforeGC) verify(roots, fmt::format("before GC({})", number));
+  PauseRecord record = begin_pause_record(number, used_bytes(), count_regions());
+  collect(record);
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
-  log_pause({pause_count_, title, used_before, used_bytes(), committed_bytes(), monotonic_nanos() - start});
-  if (flags.VerifyAfterGC) verify(roots, "after");
-  ++pause_count_;
+  record.used_after = used_bytes();
+  record.committed = committed_bytes();
+  record.regions_after = count_regions();
+  record.next_eden = eden_granted_;
+  log_pause(record);
+  if (flags.VerifyAfterGC || (flags.VerifyMarking && layout_.remembered.is_complete))
+    verify(roots, fmt::format("after GC({})", number));
 }
 
 void G1Heap::verify(const Roots& roots, std::string_view when) {
   std::string fault = find_heap_fault(regions_, roots, Invariants(layout_));
-  if (!fault.empty()) fatal(fmt::format("the heap is damaged {} GC({}): {}", when, pause_count_, fault));
+  if (!fault.empty()) fatal(fmt::format("the heap is damaged {}: {}", when, fault));
 }
 
 // Relaxed: the count is read in a pause, which a Running thread cannot overlap.
 void G1Heap::pin(Ref object) { regions_.containing(object).pins.atomic().fetch_add(1, std::memory_order_relaxed); }
 void G1Heap::unpin(Ref object) { regions_.containing(object).pins.atomic().fetch_sub(1, std::memory_order_relaxed); }
 
+RegionCounts G1Heap::count_regions() const {
+  return {regions_.count(RegionKind::kEden), regions_.count(RegionKind::kSurvivor), regions_.count(RegionKind::kOld),
+          regions_.count(RegionKind::kHumongous)};
+}
+
 Occupancy G1Heap::occupancy() const {
-  return {regions_.count(RegionKind::kEden), regions_.count(RegionKind::kSurvivor),
-          regions_.count(RegionKind::kOld) + regions_.count(RegionKind::kHumongous)};
+  RegionCounts counts = count_regions();
+  return {counts.eden, counts.survivor, counts.old + counts.humongous, eden_granted_ - layout_.eden.budget()};
 }
 
 size_t G1Heap::committed_bytes() const { return std::max(sizes_.initial, regions_.committed_count() * sizes_.region); }

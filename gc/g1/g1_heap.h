@@ -1,19 +1,24 @@
 // The default collector. Threads allocate in eden; when its budget is spent, the thread that finds so runs a pause.
-// If a young collection does not make room, a full one follows, then one of the utmost effort.
+// Old memory is freed by concurrent cycles; see gc/g1/old_cycle.h. If a pause does not make room, the thread waits for
+// the cycle in progress. Only then comes a full collection, and then one of the utmost effort.
 #pragma once
 
 #include <string>
 
+#include "gc/background_thread.h"
 #include "gc/g1/compaction.h"
 #include "gc/g1/layout.h"
+#include "gc/g1/old_cycle.h"
 #include "gc/g1/policy.h"
+#include "gc/g1/refinement.h"
 #include "gc/heap.h"
 #include "gc/move_stress.h"
+#include "gc/pause_log.h"
 #include "threads/safe_mutex.h"
 
 namespace weft::g1 {
 
-class G1Heap final : public Heap {
+class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
  public:
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
@@ -37,6 +42,8 @@ class G1Heap final : public Heap {
 
   // Safepoints. The first stays a young collection even if it runs out of room.
   EvacuationResult collect_young(Thread& self);
+  // Starts a cycle, after any that is in progress, and waits until only mixed pauses are left of it.
+  void collect_concurrently(Thread& self, std::string_view cause);
   // See gc/verifier.h.
   std::string find_fault(Thread& self);
 
@@ -48,14 +55,37 @@ class G1Heap final : public Heap {
   void stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) REQUIRES(pause_mutex_);
   void run_stress_pauses(Thread& self, uint64_t round);
 
+  bool is_marking() const { return is_marking_.load(std::memory_order_acquire); }
+  void await_marking(Thread& self);
+  // Unless one is marking already. Ends any mixed phase first.
+  void start_cycle(Thread& self, std::string_view cause);
+
   // In a pause.
-  std::byte* collect_until_allocated(const Roots& roots, Tlab& tlab, size_t size);
-  EvacuationResult run_young_pause(const Roots& roots, std::string_view cause, bool moves_old = false);
+  enum class YoungKind { kAsPolicySays, kStartsCycle, kMovesOld };
+  // Null with `may_wait` if that is better than a full collection.
+  std::byte* collect_until_allocated(const Roots& roots, Tlab& tlab, size_t size, bool& may_wait);
+  EvacuationResult run_young_pause(const Roots& roots, std::string_view cause,
+                                   YoungKind kind = YoungKind::kAsPolicySays);
+  void begin_cycle(const Roots& roots);
   void run_full_pause(const Roots& roots, CollectionCause cause, Effort effort);
-  // `collect` returns the title for the log.
-  void run_pause(const Roots& roots, FunctionRef<std::string(int64_t start)> collect);
+  // `collect` fills in the title, and whatever else only it knows.
+  void run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect);
+  void open_eden();
   void verify(const Roots& roots, std::string_view when);
+
+  // In a pause, or on the background thread.
   Occupancy occupancy() const;
+  RegionCounts count_regions() const;
+  void end_mixed_phase();
+
+  // On the background thread; see g1_background.cpp.
+  Deadline work_in_background(Thread& self) override;
+  void run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
+                       FunctionRef<void(const Roots&)> operation) override;
+  void operator()(Thread& self) override;
+  void run_cycle(Thread& self);
+  Deadline tend_quiet_heap(Thread& self);
+  void give_back_memory(Thread& self, size_t keep);
 
   const HeapSizes sizes_;
   Layout layout_;
@@ -64,11 +94,27 @@ class G1Heap final : public Heap {
   // Held around each pause. Threads that run out together then share one collection, and memory allocated in a pause
   // reaches its thread before the next.
   SafeMutex pause_mutex_;
-  // Used only in pauses.
-  Policy policy_;
-  uint64_t pause_count_ = 0;
-  std::atomic<int64_t> last_full_nanos_;
   MoveStress stress_;
+  std::atomic<int64_t> last_full_nanos_;
+
+  // Used in pauses, and between them by the background thread alone.
+  Policy policy_;
+  uint64_t next_collection_number_ = 0;
+  size_t eden_granted_ = 0;
+  int64_t last_young_pause_end_ = 0;
+  bool has_shrunk_since_allocation_ = true;
+  bool needs_memory_ahead_ = false;
+  std::unique_ptr<OldCycle> cycle_;
+  Refinement refinement_{layout_};
+
+  // For threads that allocate. All are relaxed hints, except that clearing the first releases what a cycle has freed.
+  std::atomic<bool> is_marking_ = false;
+  std::atomic<bool> is_short_of_room_ = false;
+  std::atomic<size_t> refine_below_budget_ = 0;
+  std::atomic<bool> is_refinement_due_ = false;
+  EventCount marking_ended_;
+  // Last, so that it stops first.
+  BackgroundThread background_{*this};
 };
 
 }  // namespace weft::g1

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "gc/g1/header.h"
 #include "gc/g1/layout.h"
 #include "gc/verifier.h"
@@ -7,10 +9,20 @@
 
 namespace weft::g1 {
 
-// What the verifier checks for this collector: a young pause can find every reference to a young object.
+// What the verifier checks for this collector: a pause can find every reference to a young object or to a candidate.
 class Invariants final : public HeapInvariants {
  public:
-  explicit Invariants(const Layout& heap) : regions_(heap.regions), cards_(heap.cards) {}
+  explicit Invariants(Layout& heap) : heap_(heap), regions_(heap.regions), cards_(heap.cards) {
+    heap.remembered.take_stored_slots();
+    list(heap.remembered.young_slots, nullptr);
+    for (const Region& region : regions_.touched()) list(heap.remembered.candidate_for(region).slots, &region);
+    std::ranges::sort(listed_);
+  }
+
+  bool is_known_dead(Ref object) const override {
+    MarkingPhase phase = heap_.snapshot.phase();
+    return (phase == MarkingPhase::kSweeping || phase == MarkingPhase::kIdle) && heap_.snapshot.is_unmarked(object);
+  }
 
   const char* check_block(Ref block, size_t size) const override {
     if (Header::of(block).is_claimed()) return "still claimed by an evacuation";
@@ -22,8 +34,14 @@ class Invariants final : public HeapInvariants {
   }
 
   const char* check_reference(Ref holder, const NarrowRef* slot, Ref target) const override {
-    bool needs_card = regions_.is_young(target) && !regions_.is_young(holder);
-    return needs_card && *card_of(slot) != kDirtyCard ? "young, but on a clean card" : nullptr;
+    if (regions_.is_young(holder)) return nullptr;
+    if (regions_.is_young(target)) {
+      return *card_of(slot) == kDirtyCard || is_listed(slot, nullptr) ? nullptr : "young, but on a clean card";
+    }
+    const Region& region = regions_.containing(target);
+    bool needs_note =
+        heap_.remembered.is_complete && heap_.remembered.is_candidate(region) && &regions_.containing(slot) != &region;
+    return needs_note && !is_listed(slot, &region) ? "in a candidate, but not in its remembered set" : nullptr;
   }
 
   const char* check_loader_root(const LoaderData& data, Ref target) const override {
@@ -32,8 +50,19 @@ class Invariants final : public HeapInvariants {
   }
 
  private:
+  void list(const std::vector<SlotNote>& notes, const Region* owner) {
+    for (SlotNote note : notes) {
+      if (heap_.remembered.is_current(note)) listed_.emplace_back(RememberedSets::slot_of(note), owner);
+    }
+  }
+  bool is_listed(const NarrowRef* slot, const Region* owner) const {
+    return std::ranges::binary_search(listed_, std::pair(slot, owner));
+  }
+
+  const Layout& heap_;
   const Regions& regions_;
   const CardTable& cards_;
+  std::vector<std::pair<const NarrowRef*, const Region*>> listed_;
 };
 
 }  // namespace weft::g1

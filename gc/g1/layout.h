@@ -1,31 +1,32 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "gc/g1/card_table.h"
+#include "gc/g1/fates.h"
+#include "gc/g1/remembered_sets.h"
 #include "gc/g1/space.h"
-#include "gc/live_map.h"
 #include "gc/references.h"
-#include "gc/regions.h"
+#include "gc/snapshot.h"
 
 namespace weft::g1 {
 
-// What becomes of a region's objects in an evacuation.
-enum class Fate : uint8_t {
-  kOld,  // Also free regions, and null.
-  kStaysYoung,
-  kCopied,
-  kPinned,
-  kUnreachedHumongous,
-  kPromoted,  // Copied to an old region, whatever their age.
+// The part of an old or humongous region that can hold references.
+struct OldExtent {
+  const Region* region;
+  std::byte* top;
 };
 
 // The parts of the heap that its collections work on.
 struct Layout {
-  Layout(std::unique_ptr<Regions> reserved, int worker_count)
-      : owned_regions(std::move(reserved)), workers(worker_count) {
-    old.restart(regions.capacity());
-  }
+  Layout(std::unique_ptr<Regions> reserved, int worker_count);
+  ~Layout();
+  // The one that the barriers' slow paths use.
+  static inline constinit Layout* current = nullptr;
+
+  // At the end of a pause: brings `fates` and `old_extents` up to date.
+  void classify_regions();
 
   const std::unique_ptr<Regions> owned_regions;
   const int workers;
@@ -36,11 +37,12 @@ struct Layout {
   // Its buffers are whole cards, so no card is scanned by one worker while another promotes into it.
   Space old{regions, cards, RegionKind::kOld};
   ReferenceProcessor references{regions.memory().size()};
-  // Clear between full collections.
+  // Clear outside the snapshot.
   LiveMap live{regions.memory()};
-  // Indexed by encoded reference, so that null needs no test. All kOld between evacuations.
-  const std::unique_ptr<Fate[]> fates = std::make_unique<Fate[]>(
-      ((reinterpret_cast<uintptr_t>(regions.memory().data()) - kEncodingBase) >> regions.shift()) + regions.capacity());
+  Snapshot snapshot{regions, live};
+  FateTable fates{regions};
+  RememberedSets remembered{regions, fates};
+  std::vector<OldExtent> old_extents;
 };
 
 }  // namespace weft::g1

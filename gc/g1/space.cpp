@@ -39,7 +39,7 @@ bool Space::give_back(std::byte* start, std::byte* end) {
 bool Space::charge(size_t regions) {
   MutexLock lock(mutex_);
   if (budget_ == 0) return false;
-  budget_ -= std::min(regions, budget_);
+  budget_ -= std::min(regions, budget());
   return true;
 }
 

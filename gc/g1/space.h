@@ -19,6 +19,9 @@ class Space {
   bool give_back(std::byte* start, std::byte* end);
   // Thread-safe. Charges regions taken elsewhere to the budget. False if it was used up already.
   bool charge(size_t regions);
+  // Relaxed: a hint outside a pause.
+  size_t budget() const { return budget_.load(std::memory_order_relaxed); }
+  bool is_filling(const Region& region) const { return current_.load(std::memory_order_relaxed) == &region; }
   // An estimate, outside a pause.
   size_t unused_bytes() const;
 
@@ -32,7 +35,7 @@ class Space {
   CardTable& cards_;
   const RegionKind kind_;
   Mutex mutex_;
-  size_t budget_ GUARDED_BY(mutex_) = 0;
+  std::atomic<size_t> budget_ = 0;  // Written under the mutex.
   std::atomic<Region*> current_ = nullptr;
 };
 

@@ -230,6 +230,7 @@ void Emitter::emit_call() {
       call_stub(stubs_.call_vm);
     }
     record_site();
+    if (node_->is(Opcode::kCall)) nop();  // See CompiledFrame::mark().
     if (is_floating(node_->type)) load(result(), {node_, kRax});
   }
   if (node_->type == Type::kInt && allocation_.liveness.is_used(*node_)) mov(eax, eax);

@@ -67,7 +67,7 @@ InterpretedFrame* build_interpreted_frame(const Scope& scope, Slot* limit, Inter
       .locked = scope.locked,
       .caller_distance =
           caller ? static_cast<uint32_t>(reinterpret_cast<uintptr_t>(caller) - reinterpret_cast<uintptr_t>(frame)) : 0,
-      .stack_depth = static_cast<uint32_t>(scope.values.size()) - scope.local_count};
+      .stack_depth = static_cast<uint16_t>(scope.values.size() - scope.local_count)};
   for (ptrdiff_t i = 0; i < method.max_locals; ++i) frame->locals()[-i] = scope.values[i];
   for (ptrdiff_t i = 0; i < frame->stack_depth; ++i) frame->stack()[-i] = scope.values[scope.local_count + i];
   return frame;

@@ -58,7 +58,8 @@ inline Slot* empty_stack(InterpretedFrame* frame) { return reinterpret_cast<Slot
 
 inline void record_position(InterpretedFrame* frame, const uint8_t* pc, const Slot* sp) {
   frame->pc = pc;
-  frame->stack_depth = static_cast<uint32_t>(empty_stack(frame) - sp);
+  frame->stack_depth = static_cast<uint16_t>(empty_stack(frame) - sp);
+  frame->is_marked = 0;
 }
 inline void save(Thread* self, InterpretedFrame* frame, const uint8_t* pc, const Slot* sp) {
   record_position(frame, pc, sp);

@@ -93,8 +93,11 @@ OptionParser::Outcome check_foreign_flag(const ForeignFlag& flag, const FlagOpti
 
 OptionParser::Outcome OptionParser::parse_flag(std::string_view text) {
   const FlagOption option(text);
-  if (const FlagInfo* flag = find_flag(option.name)) return assign_flag(*flag, option, flags_);
   const ForeignFlag* flag = find_foreign_flag(option.name.substr(0, option.name.find(':')));
+  // A flag that selects a collector is in both tables.
+  if (const FlagInfo* own = find_flag(option.name)) {
+    if (Outcome error = assign_flag(*own, option, flags_); error || !flag) return error;
+  }
   if (!flag) return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : unknown_flag_error(option);
   if (Outcome error = check_foreign_flag(*flag, option, flags_))
     return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : error;

@@ -333,7 +333,7 @@ OptionParser::Outcome OptionParser::check_combination() {
     return OptionError{"Garbage collector not selected (default collector explicitly disabled)",
                        OptionError::Channel::kInitialization};
   }
-  if (!collectors_.empty() && collectors_[0] != "UseG1GC") {
+  if (!collectors_.empty() && collectors_[0] != "UseG1GC" && !flags_.UseParallelGC && !flags_.UseSerialGC) {
     return unsupported_option(fmt::format("-XX:+{}", collectors_[0]));
   }
   if (flags_.ThreadStackSize == 0) flags_.ThreadStackSize = Flags().ThreadStackSize;

@@ -14,6 +14,12 @@ constexpr size_t kFirstUnloadingThreshold = 24 * kMiB;
 // Relaxed: it only decides when to collect.
 constinit std::atomic<size_t> unloading_threshold = kFirstUnloadingThreshold;
 
+// A collection costs in proportion to the heap, so a large one waits for more metadata.
+size_t next_unloading_threshold() {
+  size_t survivors = LoaderData::unloadable_bytes();
+  return survivors + std::max({kFirstUnloadingThreshold, survivors, the_heap->used_bytes() / 8});
+}
+
 Result<> retry_after_collection(Thread& self, FunctionRef<bool()> attempt) {
   if (attempt()) return {};
   the_heap->collect(self, CollectionCause::kMetaspace);
@@ -31,14 +37,16 @@ Result<void*> allocate_metadata(Thread& self, LoaderData& owner, size_t size, si
 
 void unload_classes_if_due(Thread& self) {
   size_t threshold = unloading_threshold.load(std::memory_order_relaxed);
+  // A concurrent cycle frees metadata after the threshold has been set.
+  if (size_t lower = next_unloading_threshold(); lower < threshold && threshold != SIZE_MAX) {
+    unloading_threshold.compare_exchange_strong(threshold, lower, std::memory_order_relaxed);
+    return;
+  }
   if (LoaderData::unloadable_bytes() <= threshold ||
       !unloading_threshold.compare_exchange_strong(threshold, SIZE_MAX, std::memory_order_relaxed))
     return;
-  the_heap->collect(self, CollectionCause::kMetaspace);
-  // A full collection costs in proportion to the heap, so a large one waits for more metadata.
-  size_t survivors = LoaderData::unloadable_bytes();
-  size_t allowance = std::max({kFirstUnloadingThreshold, survivors, the_heap->used_bytes() / 8});
-  unloading_threshold.store(survivors + allowance, std::memory_order_relaxed);
+  the_heap->collect(self, CollectionCause::kMetaspaceGrowth);
+  unloading_threshold.store(next_unloading_threshold(), std::memory_order_relaxed);
 }
 
 Result<> MetadataDraft::record(FunctionRef<bool()> attempt) {

@@ -17,7 +17,8 @@ std::byte* allocate_for_test(Heap& heap, Thread& thread, size_t size) {
 void HeapTest::start(size_t max_heap, int workers) {
   flags.MaxHeapSize = max_heap;
   flags.ParallelGCThreads = workers;
-  flags.VerifyAfterGC = true;
+  flags.VerifyAfterGC = flags.VerifyMarking = true;
+  flags.UseParallelGC = !is_concurrent_;
   std::string error;
   heap_.reset(static_cast<g1::G1Heap*>(Heap::create(error).release()));
   if (!heap_) fatal(error);

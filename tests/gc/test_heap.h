@@ -46,6 +46,7 @@ class HeapTest : public testing::Test {
   void collect_full() { heap_->collect(self_, CollectionCause::kExplicit); }
 
   const Flags original_flags_ = flags;
+  bool is_concurrent_ = false;  // Set before start(). Otherwise only what a test asks for is collected.
   AttachedThread attached_;
   Thread& self_ = attached_;
   std::unique_ptr<g1::G1Heap> heap_;

@@ -116,8 +116,8 @@ std::string TestLoader::type_check(Class& klass) {
 std::string visited_slots(Method& method, int bci, uint32_t stack_depth) {
   std::vector<Slot> memory(method.max_stack + sizeof(InterpretedFrame) / sizeof(Slot) + method.max_locals);
   method.quick_code.store_relaxed(const_cast<uint8_t*>(method.code.data()));
-  auto* frame = new (&memory[method.max_stack])
-      InterpretedFrame{&method, bci < 0 ? nullptr : method.code.data() + bci, nullptr, 0, stack_depth};
+  auto* frame = new (&memory[method.max_stack]) InterpretedFrame{&method, bci < 0 ? nullptr : method.code.data() + bci,
+                                                                 nullptr, 0, static_cast<uint16_t>(stack_depth)};
   std::string visited;
   visit_frame_references(*frame, [&](Ref* root) {
     auto* slot = reinterpret_cast<Slot*>(root);

@@ -1,0 +1,70 @@
+#include "gc/g1/layout.h"
+#include "gc/snapshot_barrier.h"
+#include "gc/thread_state.h"
+
+namespace weft {
+namespace {
+
+[[gnu::noinline]] void report_kept_object(Ref object) {
+  barrier_logs().kept_objects.add(collector_state_of(*Thread::current()).kept_objects, encode(object));
+}
+
+[[gnu::noinline]] void report_stored_slot(const g1::Layout& heap, const NarrowRef* slot) {
+  barrier_logs().stored_slots.add(collector_state_of(*Thread::current()).stored_slots, heap.remembered.note_for(slot));
+}
+
+bool is_tracing(MarkingPhase phase) { return phase != MarkingPhase::kIdle && phase != MarkingPhase::kSweeping; }
+
+}  // namespace
+
+void keep_in_snapshot(Ref object) {
+  const Snapshot& snapshot = g1::Layout::current->snapshot;
+  if (is_tracing(snapshot.phase()) && snapshot.is_unmarked(object)) report_kept_object(object);
+}
+
+Ref read_referent_while_marking(Ref reference, bool keeps_alive) {
+  const Snapshot& snapshot = g1::Layout::current->snapshot;
+  bool is_clearing = snapshot.phase() == MarkingPhase::kClearingWeak;
+  Ref referent = decode(load<AccessMode::kAcquireRelease>(referent_slot(reference)));
+  // The marker has set such a Reference aside, and is about to clear it.
+  if (is_clearing && reference->klass()->shape <= Shape::kWeakReference && snapshot.is_unmarked(referent) &&
+      snapshot.contains(reference) && !snapshot.is_unmarked(reference)) {
+    return nullptr;
+  }
+  if (keeps_alive) keep_in_snapshot(referent);
+  return referent;
+}
+
+bool has_died_in_snapshot(Ref object) {
+  const Snapshot& snapshot = g1::Layout::current->snapshot;
+  return snapshot.phase() == MarkingPhase::kSweeping && snapshot.is_unmarked(object);
+}
+
+void note_store(NarrowRef* slot, Ref value) {
+  const g1::Layout& heap = *g1::Layout::current;
+  if (is_tracing(heap.snapshot.phase())) {
+    if (Ref overwritten = decode(load<AccessMode::kPlain>(slot)); heap.snapshot.is_unmarked(overwritten))
+      report_kept_object(overwritten);
+  } else if (heap.remembered.needs_note(slot, encode(value))) {
+    report_stored_slot(heap, slot);
+  }
+}
+
+void note_overwrites(const NarrowRef* slots, size_t count) {
+  const Snapshot& snapshot = g1::Layout::current->snapshot;
+  if (!is_tracing(snapshot.phase())) return;
+  for (const NarrowRef& slot : std::span(slots, count)) {
+    if (Ref overwritten = decode(load<AccessMode::kPlain>(&slot)); snapshot.is_unmarked(overwritten))
+      report_kept_object(overwritten);
+  }
+}
+
+void note_copied(NarrowRef* slots, size_t count) {
+  const g1::Layout& heap = *g1::Layout::current;
+  if (count == 0 || heap.snapshot.phase() != MarkingPhase::kIdle || !is_old(heap.fates.of(slots))) return;
+  for (const NarrowRef& slot : std::span(slots, count)) {
+    if (heap.remembered.needs_note(&slot, load<AccessMode::kPlain>(&slot))) report_stored_slot(heap, &slot);
+  }
+}
+
+}  // namespace weft

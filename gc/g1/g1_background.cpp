@@ -1,0 +1,105 @@
+// What G1Heap does between pauses.
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/flags.h"
+#include "gc/g1/g1_heap.h"
+
+namespace weft::g1 {
+namespace {
+
+// The barrier stays on, and its log grows, until the mixed pauses are over. So they do not wait for allocation forever.
+constexpr int64_t kLongestMixedGapMillis = 100;
+constexpr size_t kLeastWorthShrinking = 32 * kMiB;
+constexpr useconds_t kMicrosBetweenIdlePauses = 20'000;
+
+}  // namespace
+
+Deadline G1Heap::work_in_background(Thread& self) {
+  (*this)(self);
+  while (needs_memory_ahead_ && !cycle_) {
+    size_t wanted = policy_.upcoming_need();
+    needs_memory_ahead_ = false;
+    SafeRegion safe(self);
+    while (!is_marking() && regions_.commit_one_ahead(wanted)) {
+    }
+  }
+  if (cycle_) run_cycle(self);
+  if (!flags.StressConcurrentCycles) return tend_quiet_heap(self);
+  if (layout_.remembered.is_complete)
+    collect_young(self);
+  else
+    start_cycle(self, "Concurrent Stress");
+  return Deadline::after_millis(1);
+}
+
+void G1Heap::operator()(Thread& self) {
+  if (is_refinement_due_.load(std::memory_order_relaxed) &&
+      is_refinement_due_.exchange(false, std::memory_order_relaxed))
+    refinement_.run(self);
+}
+
+void G1Heap::run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
+                             FunctionRef<void(const Roots&)> operation) {
+  SafeMutexLock lock(self, pause_mutex_);
+  stop_the_world(self, [&](const Roots& roots) {
+    run_pause(roots, number, [&](PauseRecord& record) {
+      operation(roots);
+      record.title = title;
+    });
+  });
+}
+
+void G1Heap::run_cycle(Thread& self) {
+  bool is_complete = cycle_->run(self);
+  cycle_.reset();
+  if (is_complete) {
+    policy_.record_marking_end(monotonic_nanos(), occupancy());
+    layout_.remembered.is_complete = true;
+    if (!layout_.remembered.next_candidate()) end_mixed_phase();
+    is_short_of_room_.store(policy_.is_short_of_room(), std::memory_order_relaxed);
+    last_full_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
+  }
+  // Pairs with is_marking().
+  is_marking_.store(false, std::memory_order_release);
+  marking_ended_.notify_all();
+  give_back_memory(self, std::max(policy_.busy_capacity(), sizes_.initial / sizes_.region));
+}
+
+void G1Heap::give_back_memory(Thread& self, size_t keep) {
+  SafeRegion safe(self);
+  while (!is_marking() && regions_.uncommit_one_above(keep)) {
+  }
+}
+
+// Runs the pauses that a program that allocates little will not.
+Deadline G1Heap::tend_quiet_heap(Thread& self) {
+  auto millis_left = [&](int64_t gap) { return gap - (monotonic_nanos() - last_young_pause_end_) / kNanosPerMilli; };
+  if (cycle_) return Deadline::after_millis(0);
+  if (layout_.remembered.is_complete) {
+    if (millis_left(kLongestMixedGapMillis) <= 0) collect_young(self);
+    return Deadline::after_millis(millis_left(kLongestMixedGapMillis));
+  }
+  auto interval = static_cast<int64_t>(std::min<size_t>(flags.G1PeriodicGCInterval, INT32_MAX));
+  if (interval == 0) return Deadline::never();
+  if (millis_left(interval) > 0) return Deadline::after_millis(millis_left(interval));
+  size_t floor = flags.InitialHeapSize + sizes_.min_young;
+  if (has_shrunk_since_allocation_ || regions_.committed_count() * sizes_.region < floor + kLeastWorthShrinking) {
+    return Deadline::after_millis(interval);
+  }
+
+  start_cycle(self, "G1 Periodic Collection");
+  if (cycle_) run_cycle(self);
+  while (layout_.remembered.is_complete && !background_.is_stopping()) {
+    collect_young(self);
+    SafeRegion safe(self);
+    usleep(kMicrosBetweenIdlePauses);
+  }
+  has_shrunk_since_allocation_ = true;
+  policy_.forget_eden_growth();
+  size_t in_use = regions_.capacity() - regions_.count(RegionKind::kFree);
+  give_back_memory(self, std::max(floor / sizes_.region, in_use + in_use / 8 + policy_.eden_budget()));
+  return Deadline::after_millis(0);
+}
+
+}  // namespace weft::g1

@@ -1,0 +1,167 @@
+#include "gc/g1/old_cycle.h"
+
+#include "base/flags.h"
+#include "gc/concurrent_unloading.h"
+#include "gc/pause_log.h"
+#include "gc/verifier.h"
+
+namespace weft::g1 {
+namespace {
+
+constexpr size_t kBytesBetweenPolls = 16 * kKiB;
+
+}  // namespace
+
+OldCycle::OldCycle(Layout& heap, Policy& policy, const RootSources& sources, Host& host, const Roots& roots,
+                   int workers, uint64_t number)
+    : heap_(heap),
+      policy_(policy),
+      sources_(sources),
+      host_(host),
+      number_(number),
+      marking_(heap.snapshot, heap.references, roots, workers, host) {
+  // These objects could not be promoted.
+  for (const Region& region : heap_.regions.touched()) {
+    if (region.kind != RegionKind::kSurvivor) continue;
+    for (std::byte* block = region.bottom; block < region.top.load_relaxed(); block = end_of_block(block)) {
+      if (!is_filler(object_at(block))) marking_.add_root_object(object_at(block));
+    }
+  }
+}
+
+bool OldCycle::run(Thread& self) {
+  auto phase = [&](std::string_view name, FunctionRef<bool()> step) {
+    ConcurrentPhaseLog log(number_, name);
+    return step();
+  };
+  return phase("Concurrent Mark",
+               [&] {
+                 return marking_.scan_threads(self) &&
+                        finish_marking(self, "Pause Remark", MarkingPhase::kClearingWeak);
+               }) &&
+         phase("Concurrent Process References",
+               [&] {
+                 return marking_.clear_weak_references(self) &&
+                        finish_marking(self, "Pause Cleanup", MarkingPhase::kSweeping) &&
+                        marking_.sweep(self, sources_);
+               }) &&
+         phase("Concurrent Rebuild Remembered Sets and Scrub Regions",
+               [&] { return choose_candidates(self) && scrub_and_remember(self); }) &&
+         phase("Concurrent Cleanup for Next Mark", [&] {
+           if (!free_dead_regions(self)) return false;
+           unload_classes_concurrently(self, sources_);
+           return !marking_.is_abandoned();
+         });
+}
+
+bool OldCycle::finish_marking(Thread& self, std::string_view pause, MarkingPhase next) {
+  for (bool is_finished = false; !is_finished;) {
+    if (!marking_.trace(self)) return false;
+    host_.run_cycle_pause(self, number_, pause, [&](const Roots& roots) {
+      is_finished = !marking_.is_abandoned() && marking_.try_finish(next);
+      if (!is_finished || !flags.VerifyMarking) return;
+      std::string fault =
+          find_marking_fault(heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); });
+      if (!fault.empty()) fatal("the concurrent marking is wrong: " + fault);
+    });
+  }
+  return marking_.poll(self);
+}
+
+bool OldCycle::choose_candidates(Thread& self) {
+  std::vector<RegionLiveness> partly_live;
+  size_t live_total = 0;
+  for (size_t i = 0; i < heap_.snapshot.members().size(); ++i) {
+    Region& region = *heap_.snapshot.members()[i];
+    std::byte* marked_top = heap_.snapshot.top_of(region);
+    size_t live = 0;
+    if (region.humongous_head) {
+      live = heap_.live.is_live(region.humongous_head->bottom) ? heap_.regions.region_size() : 0;
+    } else {
+      for (std::byte* block = region.bottom; block < marked_top; block += LiveMap::kBlockSize)
+        live += heap_.live.live_bytes_of_block(block);
+      live += static_cast<size_t>(region.top.load_relaxed() - marked_top);
+    }
+    live_total += live;
+    // Promotion may still be adding to one region; the others are final.
+    if (!heap_.old.is_filling(region) && !region.is_pinned()) {
+      if (live == 0)
+        dead_regions_.push_back(&region);
+      else if (!region.humongous_head)
+        partly_live.push_back({&region, live});
+    }
+    if (!marking_.poll(self)) return false;
+  }
+  policy_.choose_candidates(partly_live, live_total, dead_regions_.size());
+  for (auto [region, live] : partly_live) heap_.remembered.add_candidate(*region, live);
+  has_candidates_ = !partly_live.empty();
+  // Whatever is stored from now on is reported, and the pass sees what was stored before.
+  if (has_candidates_) handshake_all(self, [](Thread&) {});
+  return marking_.poll(self);
+}
+
+// Passes one live object or one run of dead ones, and returns its end.
+[[gnu::always_inline]] inline std::byte* OldCycle::scrub_block(const Region& region, std::byte* block, std::byte* top) {
+  if (heap_.snapshot.is_unmarked(object_at(block))) {
+    std::byte* end = heap_.live.next_live(block, heap_.snapshot.top_of(region));
+    heap_.cards.add_filler(block, end);
+    return end;
+  }
+  if (!has_candidates_)
+    return heap_.snapshot.contains(object_at(block)) ? heap_.live.next_dead(block, heap_.snapshot.top_of(region)) : top;
+  Ref object = object_at(block);
+  if (!is_filler(object)) {
+    ++heap_.remembered.candidate_for(region).live_objects;
+    for_each_slot(object, *object->klass(), [&](const NarrowRef* slot) { heap_.remembered.remember(slot); });
+  }
+  return end_of_block(block);
+}
+
+bool OldCycle::scrub(Thread& self, const Region& region, std::byte* top) {
+  for (std::byte* block = region.bottom; block < top;) {
+    for (std::byte* limit = std::min(top, block + kBytesBetweenPolls); block < limit;)
+      block = scrub_block(region, block, top);
+    if (!marking_.poll(self)) return false;
+  }
+  return true;
+}
+
+bool OldCycle::remember_humongous(Thread& self, const OldExtent& extent) {
+  Ref object = object_at(extent.region->humongous_head->bottom);
+  if (!has_candidates_ || heap_.snapshot.is_unmarked(object)) return true;
+  for (std::byte* from = extent.region->bottom; from < extent.top; from += kBytesBetweenPolls) {
+    for_each_slot_within(object, *object->klass(), from, from + kBytesBetweenPolls,
+                         [&](const NarrowRef* slot) { heap_.remembered.remember(slot); });
+    if (!marking_.poll(self)) return false;
+  }
+  return true;
+}
+
+// A copy of the extents, since pauses add to them. What they promote from now on, they remember themselves.
+bool OldCycle::scrub_and_remember(Thread& self) {
+  for (const OldExtent& extent : std::vector(heap_.old_extents)) {
+    if (!(extent.region->humongous_head ? remember_humongous(self, extent) : scrub(self, *extent.region, extent.top)))
+      return false;
+  }
+  return true;
+}
+
+bool OldCycle::free_dead_regions(Thread& self) {
+  for (Region* region : dead_regions_) {
+    heap_.fates.set(region->bottom, Fate::kStaysYoung);
+    heap_.snapshot.forget(*region);
+    heap_.regions.release(*region);
+  }
+  std::erase_if(heap_.old_extents,
+                [&](const OldExtent& extent) { return !is_old(heap_.fates.of(extent.region->bottom)); });
+  for (size_t i = 0; i < heap_.snapshot.members().size(); ++i) {
+    const Region& region = *heap_.snapshot.members()[i];
+    heap_.snapshot.forget(region);
+    heap_.live.clear(region.bottom, heap_.regions.end_of(region));
+    if (!marking_.poll(self)) return false;
+  }
+  heap_.snapshot.forget_all();
+  return true;
+}
+
+}  // namespace weft::g1
