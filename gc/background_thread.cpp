@@ -17,8 +17,11 @@ void BackgroundThread::run() {
   pthread_setname_np(pthread_self(), "GC Background");
   alignas(Slot) std::byte no_java_frames[Thread::kStackSlack];
   Thread& self = attach_current_thread(no_java_frames);
-  for (uint32_t ticket = wakeups_.ticket(); !is_stopping(); ticket = wakeups_.ticket()) {
+  for (;;) {
+    uint32_t ticket = wakeups_.ticket();
+    bool is_last = is_stopping();
     Deadline next = work_.work_in_background(self);
+    if (is_last) break;
     SafeRegion safe(self);
     wakeups_.wait(ticket, next);
   }

@@ -17,14 +17,8 @@ constexpr useconds_t kMicrosBetweenIdlePauses = 20'000;
 
 Deadline G1Heap::work_in_background(Thread& self) {
   (*this)(self);
-  while (needs_memory_ahead_ && !cycle_) {
-    size_t wanted = policy_.upcoming_need();
-    needs_memory_ahead_ = false;
-    SafeRegion safe(self);
-    while (!is_marking() && regions_.commit_one_ahead(wanted)) {
-    }
-  }
   if (cycle_) run_cycle(self);
+  if (background_.is_stopping()) return Deadline::never();
   if (!flags.StressConcurrentCycles) return tend_quiet_heap(self);
   if (layout_.remembered.is_complete)
     collect_young(self);
@@ -37,6 +31,11 @@ void G1Heap::operator()(Thread& self) {
   if (is_refinement_due_.load(std::memory_order_relaxed) &&
       is_refinement_due_.exchange(false, std::memory_order_relaxed))
     refinement_.run(self);
+  if (!std::exchange(needs_memory_ahead_, false)) return;
+  size_t wanted = policy_.upcoming_need();
+  SafeRegion safe(self);
+  while (regions_.commit_one_ahead(wanted)) {
+  }
 }
 
 void G1Heap::run_cycle_pause(Thread& self, uint64_t number, std::string_view title,

@@ -26,7 +26,7 @@ class OldCycle {
     virtual ~Host() = default;
     virtual void run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
                                  FunctionRef<void(const Roots&)> operation) = 0;
-    // Lends the background thread to more urgent work. No safepoint.
+    // Lends the background thread to more urgent work. A safepoint.
     virtual void operator()(Thread& self) = 0;
   };
 
