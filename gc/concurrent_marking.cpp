@@ -102,7 +102,7 @@ bool ConcurrentMarking::sift(Thread& self, Shape shape, std::vector<Ref>& chosen
 
 bool ConcurrentMarking::clear_unmarked(Thread& self, Shape shape) {
   std::vector<Ref> cleared;
-  if (!sift(self, shape, cleared, ReferenceProcessor::clear_referent)) return false;
+  if (!sift(self, shape, cleared, &ReferenceProcessor::clear_referent)) return false;
   references_.add_pending(cleared);
   return true;
 }

@@ -40,7 +40,7 @@ class Policy {
   bool is_short_of_room() const { return is_short_; }
   bool wants_cycle(const Occupancy& now) const;
   bool wants_refinement() const { return wants_refinement_; }
-  EvacuationPlan plan_evacuation() const { return {tenuring_threshold_, survivor_limit()}; }
+  EvacuationPlan plan_evacuation() const { return {.tenuring_threshold = tenuring_threshold_, .survivor_regions = survivor_limit()}; }
   // Takes from `remembered` as many candidates as the pause has time and room for.
   std::vector<Candidate> choose_old_regions(RememberedSets& remembered, const Occupancy& now) const;
   // Leaves in `regions`, best first, those that are worth evacuating.
