@@ -58,6 +58,8 @@ void copy_references(Ref source, size_t source_index, Ref target, size_t target_
   if (count == 0) return;
   NarrowRef* from = array_slots(source) + source_index;
   NarrowRef* to = array_slots(target) + target_index;
+  bool is_reported = is_snapshot_barrier_on();
+  if (is_reported) note_overwrites(to, count);
   if constexpr (kThreadSanitizer) {
     for (size_t step = 0; step < count; ++step) {
       size_t i = to < from ? step : count - 1 - step;
@@ -67,6 +69,7 @@ void copy_references(Ref source, size_t source_index, Ref target, size_t target_
     move_untorn(reinterpret_cast<std::byte*>(to), reinterpret_cast<std::byte*>(from), count * sizeof(NarrowRef));
   }
   dirty_cards(to, count * sizeof(NarrowRef));
+  if (is_reported) note_copied(to, count);
 }
 
 void copy_object_body(Ref source, Ref target) {
@@ -80,6 +83,8 @@ void copy_object_body(Ref source, Ref target) {
     });
   }
   dirty_cards(target, size);
+  if (!is_snapshot_barrier_on()) return;
+  for_each_strong_run(target, klass, [](NarrowRef* first, NarrowRef* end) { note_copied(first, end - first); });
 }
 
 }  // namespace weft

@@ -7,9 +7,15 @@
 
 #include "gc/card_barrier.h"
 #include "gc/encoding.h"
+#include "gc/snapshot_barrier.h"
 #include "memory_model/access_mode.h"
+#include "objects/class.h"
 
 namespace weft {
+
+inline bool is_reference_object(const Class& klass) {
+  return klass.shape >= Shape::kSoftReference && klass.shape <= Shape::kPhantomReference;
+}
 
 // T is Ref or a primitive's C++ type. With a null `object`, `offset` is the address of a primitive outside the heap.
 template <typename T, AccessMode kMode = AccessMode::kPlain>
@@ -23,12 +29,20 @@ template <typename T, AccessMode kMode = AccessMode::kPlain>
   }
 }
 
+// Without the snapshot barrier: for the collector, and for clearing a referent.
+template <AccessMode kMode = AccessMode::kPlain>
+[[gnu::always_inline]] inline void store_reference_unreported(Ref object, size_t offset, Ref value) {
+  auto* slot = address_in<NarrowRef>(object, offset);
+  store<reference_mode(kMode)>(slot, encode(value));
+  dirty_card(slot);
+}
+
 template <typename T, AccessMode kMode = AccessMode::kPlain>
 [[gnu::always_inline]] inline void store_field(Ref object, size_t offset, std::type_identity_t<T> value) {
   if constexpr (std::is_same_v<T, Ref>) {
-    auto* slot = address_in<NarrowRef>(object, offset);
-    store<reference_mode(kMode)>(slot, encode(value));
-    dirty_card(slot);
+    if (is_snapshot_barrier_on()) [[unlikely]]
+      note_store(address_in<NarrowRef>(object, offset), value);
+    store_reference_unreported<kMode>(object, offset, value);
   } else {
     store<kMode>(address_in<T>(object, offset), value);
   }
@@ -39,6 +53,9 @@ template <typename T>
 T compare_and_exchange_field(Ref object, size_t offset, T expected, T desired) {
   if constexpr (std::is_same_v<T, Ref>) {
     auto* slot = address_in<NarrowRef>(object, offset);
+    // The first thread to change the slot has read what the snapshot holds there, so a race loses nothing.
+    if (is_snapshot_barrier_on()) [[unlikely]]
+      note_store(slot, desired);
     Ref found = decode(compare_and_exchange(slot, encode(expected), encode(desired)));
     if (found == expected) dirty_card(slot);
     return found;
@@ -61,6 +78,18 @@ T load_element(Ref array, size_t index) {
 template <typename T>
 void store_element(Ref array, size_t index, std::type_identity_t<T> value) {
   store_field<T>(array, element_offset<T>(index), value);
+}
+
+// Reference.referent. A caller that only compares it need not keep it alive.
+inline Ref load_referent(Ref reference, bool keeps_alive) {
+  if (is_snapshot_barrier_on()) [[unlikely]]
+    return read_referent_while_marking(reference, keeps_alive);
+  return load_field<Ref>(reference, special_offsets.referent);
+}
+
+// For Unsafe and JNI, which can name any field. Such a one is read through load_referent.
+inline bool is_referent(Ref object, size_t offset) {
+  return offset == special_offsets.referent && is_reference_object(*object->klass());
 }
 
 // For cold code that learns the type at run time.

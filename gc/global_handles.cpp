@@ -1,5 +1,6 @@
 #include "gc/global_handles.h"
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -35,6 +36,18 @@ class HandleTable {
     }
   }
 
+  void clear_dead(Thread& self) {
+    constexpr size_t kSlotsPerSlice = 256;
+    for (size_t next = 0;; self.poll()) {
+      MutexLock lock(mutex_);
+      if (next == slots_.size()) return;
+      for (size_t end = std::min(next + kSlotsPerSlice, slots_.size()); next < end; ++next) {
+        // Relaxed: a reader that still finds the object also finds that it has died.
+        if (has_died(slots_[next])) store<AccessMode::kPlain>(&slots_[next], Ref{});
+      }
+    }
+  }
+
  private:
   Mutex mutex_;
   std::deque<Ref> slots_ GUARDED_BY(mutex_);
@@ -44,6 +57,7 @@ class HandleTable {
 struct GlobalHandles final : RootSource {
   void visit_strong(FunctionRef<void(Ref*)> visit) override { strong.visit(visit); }
   void sweep_weak(FunctionRef<bool(Ref*)> update, bool /*young_only*/) override { weak.visit(update); }
+  void sweep_dead(Thread& self) override { weak.clear_dead(self); }
 
   HandleTable strong, weak;
 };

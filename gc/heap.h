@@ -12,6 +12,8 @@
 
 namespace weft {
 
+class UnloadingPace;
+
 // Roots of a higher layer. Threads and LoaderData are known to the collector already. All of these run in a pause,
 // on any thread, and a slot may hold null. A slot is visited once, and its object is not looked at while visiting.
 class RootSource {
@@ -22,8 +24,9 @@ class RootSource {
   // decided after finalizable objects have been kept, as for a phantom reference. A null slot gives true. An
   // object may be looked at only after `update` has returned true. With `young_only`, no class is unloaded.
   virtual void sweep_weak(FunctionRef<bool(Ref*)> /*update*/, bool /*young_only*/) {}
-  // After sweep_weak, if any LoaderData is not live, and before those are freed: forget their metadata.
-  virtual void unload_classes() {}
+  // After sweep_weak, if any LoaderData is not live, and before those are freed: forget their metadata. This one
+  // may also run beside the program; see gc/concurrent_unloading.h.
+  virtual void unload_classes(UnloadingPace& /*pace*/) {}
 
   // The parts of a concurrent cycle, in order; see gc/snapshot_barrier.h. A full collection may end the cycle at any
   // safepoint, and nothing has_died() after that.

@@ -12,9 +12,6 @@ namespace weft {
 inline std::byte* bytes_of(Ref object) { return reinterpret_cast<std::byte*>(object); }
 inline Ref object_at(std::byte* address) { return reinterpret_cast<Ref>(address); }
 
-inline bool is_reference_object(const Class& klass) {
-  return klass.shape >= Shape::kSoftReference && klass.shape <= Shape::kPhantomReference;
-}
 inline NarrowRef* referent_slot(Ref reference) { return address_in<NarrowRef>(reference, special_offsets.referent); }
 inline NarrowRef* array_slots(Ref array) { return address_in<NarrowRef>(array, element_offset<Ref>(0)); }
 

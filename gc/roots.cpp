@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gc/concurrent_unloading.h"
 #include "objects/loader_data.h"
 #include "threads/handshake.h"
 #include "threads/stack_walk.h"
@@ -38,7 +39,8 @@ void Roots::sweep_weak(FunctionRef<Ref(Ref)> locate, bool young_only) const {
 
 void Roots::unload_classes() const {
   if (list_loader_data([](LoaderData& data) { return !data.is_live(); }).empty()) return;
-  for (RootSource* source : sources_) source->unload_classes();
+  UnloadingPace pace;
+  for (RootSource* source : sources_) source->unload_classes(pace);
   LoaderData::free_unmarked();
 }
 

@@ -1,6 +1,8 @@
 #include "objects/compiled_code.h"
 
+#include "objects/class.h"
 #include "objects/code_cache.h"
+#include "objects/loader_data.h"
 
 namespace weft {
 
@@ -11,9 +13,12 @@ void CompiledCode::destroy(CompiledCode* code) {
   delete code;
 }
 
-void CompiledCode::clear_inline_caches() {
-  // Relaxed: the end of the pause publishes it.
-  for (Shared<uint64_t>& cache : inline_caches) cache.store_relaxed(0);
+// Relaxed: only a class that has instances is ever entered, and a handshake or a pause ends before any is freed.
+void CompiledCode::forget_dead_classes() {
+  for (Shared<uint64_t>& cache : inline_caches) {
+    const auto* klass = reinterpret_cast<const Class*>(cache.load_relaxed() & kClassMask);
+    if (klass && !klass->loader_data->is_live()) cache.store_relaxed(0);
+  }
 }
 
 }  // namespace weft

@@ -43,8 +43,8 @@ struct CompiledCode {
   // Frees it and its space in the code cache. No thread runs it or can still enter it. Thread-safe.
   static void destroy(CompiledCode* code);
 
-  // In a pause that unloads classes, as their addresses will be reused.
-  void clear_inline_caches();
+  // Before classes are unloaded, as their addresses will be reused. The code may be running.
+  void forget_dead_classes();
 
   Method* method = nullptr;
   CompilationRecord* record = nullptr;

@@ -75,6 +75,7 @@ struct FrameTransitions {
   const void* enter_interpreter;  // The entry of a method that is not compiled.
   const void* return_to_interpreter;
   const void* return_to_native;
+  const void* enter_through_barrier;  // The entry of a compiled method that has not run since a marking began.
 };
 inline constinit FrameTransitions frame_transitions{};
 

@@ -24,13 +24,16 @@ constexpr uint32_t kLargestRootBlockSlots = 254;
 // In metaspace, so that compiled code reaches a root through a 32-bit address. The slots follow.
 struct RootBlock {
   RootBlock* older;
-  uint32_t capacity, used;
+  uint32_t capacity;
+  Shared<uint32_t> used;
 
   Ref* slots() { return reinterpret_cast<Ref*>(this + 1); }
 };
 
-// Pushed with release and read with acquire. Entries leave only at a safepoint.
+// Links are stored with release and read with acquire. An entry that has been unlinked still leads to the older ones.
 constinit std::atomic<LoaderData*> newest_loader_data = nullptr;
+// Relaxed: it changes in a pause, or on the one thread that reads it.
+constinit std::atomic<uint64_t> unloading_count = 0;
 // Relaxed: it only decides when to collect.
 constinit std::atomic<size_t> unloadable_metaspace = 0;
 constinit thread_local LoaderData::Journal* allocation_journal = nullptr;
@@ -102,20 +105,21 @@ struct LoaderData::Storage {
   std::vector<std::span<std::byte>> chunks GUARDED_BY(mutex);
   // By size, and by whether a Class may lie there.
   std::multimap<std::pair<size_t, bool>, void*> spare_blocks GUARDED_BY(mutex);
-  RootBlock* roots GUARDED_BY(mutex) = nullptr;
+  Shared<RootBlock*> roots;  // Changes under the mutex.
   std::vector<const Symbol*> symbols GUARDED_BY(mutex);
   std::vector<std::pair<void (*)(void*), void*>> releases GUARDED_BY(mutex);
 };
 
-LoaderData* LoaderData::create(Ref loader, bool permanent) {
+LoaderData* LoaderData::create(Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare) {
   auto* data = new LoaderData;
   data->storage_ = new Storage(!permanent);
   data->permanent_ = permanent;
   data->loader_ = data->add_root(loader);
-  data->next_ = newest_loader_data.load(std::memory_order_relaxed);
-  while (!newest_loader_data.compare_exchange_weak(data->next_, data, std::memory_order_release,
-                                                   std::memory_order_relaxed)) {
-  }
+  prepare(*data);
+  LoaderData* older = newest_loader_data.load(std::memory_order_acquire);
+  do {
+    data->next_.store_relaxed(older);
+  } while (!newest_loader_data.compare_exchange_weak(older, data, std::memory_order_acq_rel));
   return data;
 }
 
@@ -127,25 +131,52 @@ LoaderData::~LoaderData() {
 }
 
 void LoaderData::for_each(FunctionRef<void(LoaderData&)> visit) {
-  for (LoaderData* data = newest_loader_data.load(std::memory_order_acquire); data; data = data->next_) visit(*data);
+  for_each_while([&](LoaderData& data) {
+    visit(data);
+    return true;
+  });
 }
 
-void LoaderData::free_unmarked() NO_THREAD_SAFETY_ANALYSIS {
-  LoaderData* live = newest_loader_data.load(std::memory_order_acquire);
-  std::vector<LoaderData*> dead;
-  for (LoaderData** link = &live; *link;) {
-    if ((*link)->is_live())
-      link = &(*link)->next_;
-    else
-      dead.push_back(std::exchange(*link, (*link)->next_));
+bool LoaderData::for_each_while(FunctionRef<bool(LoaderData&)> visit) {
+  for (LoaderData* data = newest_loader_data.load(std::memory_order_acquire); data; data = data->next_.load_acquire()) {
+    if (!visit(*data)) return false;
   }
-  newest_loader_data.store(live, std::memory_order_release);
-  // A release function may read the metadata of another loader that dies with its own.
-  for (LoaderData* data : dead) {
-    for (auto [release, argument] : data->storage_->releases) release(argument);
-  }
-  for (LoaderData* data : dead) delete data;
+  return true;
 }
+
+std::vector<LoaderData*> LoaderData::unlink_unmarked() {
+  unloading_count.fetch_add(1, std::memory_order_relaxed);
+  std::vector<LoaderData*> dead;
+  // Only the head of the list is contended. Whatever is pushed there is live.
+  LoaderData* kept = newest_loader_data.load(std::memory_order_acquire);
+  while (kept && !kept->is_live()) {
+    LoaderData* older = kept->next_.load_relaxed();
+    if (newest_loader_data.compare_exchange_strong(kept, older, std::memory_order_acq_rel))
+      dead.push_back(std::exchange(kept, older));
+  }
+  while (LoaderData* next = kept ? kept->next_.load_relaxed() : nullptr) {
+    if (next->is_live()) {
+      kept = next;
+    } else {
+      dead.push_back(next);
+      kept->next_.store_release(next->next_.load_relaxed());
+    }
+  }
+  return dead;
+}
+
+void LoaderData::run_releases() NO_THREAD_SAFETY_ANALYSIS {
+  for (auto [release, argument] : storage_->releases) release(argument);
+}
+
+void LoaderData::free_unmarked() {
+  std::vector<LoaderData*> dead = unlink_unmarked();
+  // A release function may read the metadata of another loader that dies with its own.
+  for (LoaderData* data : dead) data->run_releases();
+  for (LoaderData* data : dead) destroy(data);
+}
+
+uint64_t LoaderData::unloadings() { return unloading_count.load(std::memory_order_relaxed); }
 
 size_t LoaderData::unloadable_bytes() { return unloadable_metaspace.load(std::memory_order_relaxed); }
 
@@ -169,23 +200,27 @@ void LoaderData::deallocate(void* block, size_t size) {
 
 Ref* LoaderData::add_root(Ref object) {
   MutexLock lock(storage_->mutex);
-  RootBlock* block = storage_->roots;
-  if (!block || block->used == block->capacity) {
+  RootBlock* block = storage_->roots.load_relaxed();
+  if (!block || block->used.load_relaxed() == block->capacity) {
     uint32_t capacity = block ? std::min(2 * block->capacity + 2, kLargestRootBlockSlots) : kFirstRootBlockSlots;
     void* memory = storage_->allocate(sizeof(RootBlock) + capacity * sizeof(Ref), 8, MetaspaceLimit::kExceed);
     if (!memory) fatal("no address space below 2 GiB is left for class metadata");
-    block = storage_->roots = new (memory) RootBlock{block, capacity, 0};
+    block = new (memory) RootBlock{block, capacity, 0};
+    storage_->roots.store_release(block);
   }
-  Ref* root = block->slots() + block->used++;
+  uint32_t used = block->used.load_relaxed();
+  Ref* root = block->slots() + used;
   *root = object;
+  // Both releases pair with the acquires in visit_roots(): they publish the block, and the root and its object.
+  block->used.store_release(used + 1);
   // Relaxed: the collector reads it in a pause.
   may_hold_young.store(true, std::memory_order_relaxed);
   return root;
 }
 
-void LoaderData::visit_roots(FunctionRef<void(Ref*)> visit) NO_THREAD_SAFETY_ANALYSIS {
-  for (RootBlock* block = storage_->roots; block; block = block->older) {
-    for (Ref& root : std::span(block->slots(), block->used)) visit(&root);
+void LoaderData::visit_roots(FunctionRef<void(Ref*)> visit) {
+  for (RootBlock* block = storage_->roots.load_acquire(); block; block = block->older) {
+    for (Ref& root : std::span(block->slots(), block->used.load_acquire())) visit(&root);
   }
 }
 

@@ -20,12 +20,21 @@ struct LoaderTables;  // Dictionary, packages and modules; see runtime/loading.
 
 class LoaderData {
  public:
-  // Registers a new one. `loader` is null for the boot loader. No safepoint.
-  static LoaderData* create(Ref loader, bool permanent);
+  // Registers a new one, once `prepare` has run. `loader` is null for the boot loader. No safepoint.
+  static LoaderData* create(Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare = [](LoaderData&) {});
   // At a safepoint, or where none can intervene.
   static void for_each(FunctionRef<void(LoaderData&)> visit);
+  // Leaves off once `visit` gives false. It may reach safepoints, but must do that if unloadings() has changed.
+  static bool for_each_while(FunctionRef<bool(LoaderData&)> visit);
   // At a safepoint, once nothing refers to their metadata: frees all that are neither permanent nor marked.
   static void free_unmarked();
+  // The same in steps, for one Running thread at a time. Those that have been unlinked belong to the caller, who runs
+  // the releases of all of them, waits for threads that may still be looking at one, and destroys them.
+  static std::vector<LoaderData*> unlink_unmarked();
+  void run_releases();
+  static void destroy(LoaderData* data) { delete data; }
+  // How often any have been unlinked.
+  static uint64_t unloadings();
 
   // Zeroed metadata below 2 GiB. Thread-safe, no safepoint. Null when metaspace is exhausted.
   void* allocate(size_t size, size_t alignment = 8);
@@ -36,9 +45,10 @@ class LoaderData {
   void deallocate(void* block, size_t size);
   // A root that lasts as long as this does. It is written only here and by the collector. Thread-safe, no safepoint.
   Ref* add_root(Ref object);
-  // At a safepoint.
+  // May run beside add_root, and then may miss the new roots.
   void visit_roots(FunctionRef<void(Ref*)> visit);
-  // Runs `release(argument)` when this is freed, for side tables in the native heap. Thread-safe.
+  // Runs `release(argument)` when this is freed, for side tables in the native heap. It may not read the metadata of
+  // a loader that outlives this one. Thread-safe.
   void on_free(void (*release)(void*), void* argument);
   // Takes over one count of Symbol::owners. Thread-safe.
   void adopt_symbol(const Symbol* symbol);
@@ -46,17 +56,18 @@ class LoaderData {
   static size_t unloadable_bytes();
 
   // Counts as permanent until unpin(), for as long as no object can keep it live. Called by a Running thread.
-  void pin() { pinned_ = true; }
-  void unpin() {
-    marked.store(true, std::memory_order_relaxed);
-    pinned_ = false;
-  }
+  void pin() { pinned_.store_relaxed(true); }
+  // Every marking that has begun since pin() has taken it for a root in its first pause, so relaxed is enough.
+  void unpin() { pinned_.store_relaxed(false); }
 
   Ref loader() const { return *loader_; }
-  bool is_permanent() const { return permanent_ || pinned_; }
+  bool is_permanent() const { return permanent_ || pinned_.load_relaxed(); }
   // Permanent for good, and not just pinned.
   bool is_immortal() const { return permanent_; }
   bool is_live() const { return is_permanent() || marked.load(std::memory_order_relaxed); }
+  // A concurrent marking has ended without reaching it. Relaxed: a handshake follows before its objects are freed.
+  void condemn() { condemned_.store_relaxed(true); }
+  bool is_condemned() const { return condemned_.load_relaxed(); }
 
   // The collector's. A full collection clears `marked` first; add_root sets `may_hold_young`.
   std::atomic<bool> marked = true;
@@ -72,10 +83,10 @@ class LoaderData {
   ~LoaderData();
 
   Storage* storage_ = nullptr;
-  LoaderData* next_ = nullptr;
+  Shared<LoaderData*> next_;
   Ref* loader_ = nullptr;
   bool permanent_ = false;
-  bool pinned_ = false;
+  Shared<bool> pinned_, condemned_;
 };
 
 }  // namespace weft

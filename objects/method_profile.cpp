@@ -9,6 +9,13 @@ Class* profiled_class(uint32_t word) { return reinterpret_cast<Class*>(uintptr_t
 
 }  // namespace
 
+void TypeCounts::drop(uint32_t row) {
+  for (; row < kClasses; ++row) {
+    classes[row] = row + 1 < kClasses ? classes[row + 1] : nullptr;
+    counts[row] = row + 1 < kClasses ? counts[row + 1] : 0;
+  }
+}
+
 TypeCounts MethodProfile::types_at(uint32_t bci) const {
   TypeCounts types;
   types.others = count_at(bci + 2);

@@ -38,6 +38,7 @@ struct TypeCounts {
   bool saw_null = false;
 
   uint32_t total() const { return counts[0] + counts[1] + others; }
+  void drop(uint32_t row);
 };
 
 struct MethodProfile {
@@ -61,10 +62,10 @@ struct MethodProfile {
   void record_trap(uint32_t bci, Trap trap) { traps()[bci].atomic().fetch_or(bit_of(trap), std::memory_order_relaxed); }
 
   BranchCounts branch_at(uint32_t bci) const { return {count_at(bci), count_at(bci + 1)}; }
-  // The classes may be unloaded at the next safepoint.
+  // The classes may have died already, and may be unloaded at the next safepoint.
   TypeCounts types_at(uint32_t bci) const;
   bool has_trapped(uint32_t bci, Trap trap) const { return traps()[bci].load_relaxed() & bit_of(trap); }
-  // In a pause that unloads classes.
+  // Before classes are unloaded. Threads may be recording meanwhile.
   void forget_dead_classes();
 
   Method* method;
@@ -75,7 +76,6 @@ struct MethodProfile {
   Shared<uint16_t> recompilations;
   // Method::calls_left when a loop was last found hot. If it has changed, so has the activation.
   Shared<int32_t> calls_at_hot_loop;
-  MethodProfile* next;
 
  private:
   // A word holds a class's address, if any, above a count.
@@ -91,8 +91,9 @@ struct MethodProfile {
     uint32_t word = words()[bci + row].load_relaxed();
     if ((word & kCountMask) != kCountMask) return words()[bci + row].store_relaxed(word + 1);
     for (uint32_t index = bci; index < bci + 3; ++index) {
+      // A plain store could bring back a class that has just been forgotten.
       word = words()[index].load_relaxed();
-      words()[index].store_relaxed(word - (word & kCountMask) / 2);
+      words()[index].atomic().compare_exchange_weak(word, word - (word & kCountMask) / 2, std::memory_order_relaxed);
     }
   }
 };

@@ -55,7 +55,8 @@ void MonitorTable::replenish(Thread& self) {
   });
 }
 
-// A dead object's monitor is idle, so this frees those too, before the collector has touched their objects.
+// A dead object's monitor is idle, so this frees those too, before the collector has touched their objects. The
+// pause that ends a concurrent marking does the same, which leaves nothing to sweep_dead.
 void MonitorTable::on_safepoint() {
   std::span used(by_use_.data(), in_use());
   auto spare = std::partition(used.begin(), used.end(), [](Monitor* monitor) { return !try_deflate(*monitor); });

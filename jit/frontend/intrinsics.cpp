@@ -25,6 +25,7 @@ const Intrinsics::Entry Intrinsics::kEntries[] = {
     {"java/lang/Thread", "onSpinWait", &Intrinsics::spin_wait},
     {"java/lang/Thread", "ensureMaterializedForStackWalk", &Intrinsics::keep_alive},
     {"java/lang/ref/Reference", "reachabilityFence", &Intrinsics::keep_alive},
+    {"java/lang/ref/Reference", "get", &Intrinsics::get_referent},
     {"java/lang/ref/Reference", "refersTo0", &Intrinsics::refers_to},
     {"java/lang/ref/PhantomReference", "refersTo0", &Intrinsics::refers_to},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", &Intrinsics::is_compile_constant},
@@ -172,10 +173,15 @@ void Intrinsics::caller_class() {
   finish(build_.constants().object(caller->method.holder->mirror()));
 }
 
-void Intrinsics::refers_to() {
-  Node* referent = parser_.load_field(argument(0), parser_.boot_field("java/lang/ref/Reference", "referent"));
-  finish(build_.test({Condition::kEqual, referent, argument(1)}));
+Node* Intrinsics::load_referent(bool keeps_alive) {
+  Access access = parser_.field_access(argument(0), parser_.boot_field("java/lang/ref/Reference", "referent"));
+  access.flags |= keeps_alive ? kMayBeReferent : kMayBeReferent | kUnreported;
+  return build_.load(access);
 }
+
+void Intrinsics::get_referent() { finish(load_referent(true)); }
+
+void Intrinsics::refers_to() { finish(build_.test({Condition::kEqual, load_referent(false), argument(1)})); }
 
 // The method itself does the work, but whichever box it chooses holds the argument.
 void Intrinsics::box() {

@@ -41,6 +41,8 @@ class Intrinsics {
   void is_compile_constant();
   void profile_boolean();
   void caller_class();
+  Node* load_referent(bool keeps_alive);
+  void get_referent();
   void refers_to();
   void box();
   void leaf_routine();
@@ -62,6 +64,7 @@ class Intrinsics {
   void unsafe_access();
   void fence();
   Access unsafe_place(BasicType type, AccessMode mode, const Field** field);
+  bool may_name_referent(const Address& address);
 
   Parser& parser_;
   PathBuilder& build_;

@@ -1,5 +1,6 @@
 // Calls: finding the target, and then inlining or calling it.
 #include "gc/access.h"
+#include "gc/concurrent_unloading.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/parser.h"
 #include "objects/descriptor.h"
@@ -124,6 +125,7 @@ void Parser::invoke_by_profile(Method& resolved, Arguments arguments, Invocation
   TypeCounts types = profiled_types();
   if (types.total() == 0 && resolved.holder->is_interface()) {
     Class* only = resolved.holder->implementor.load_acquire();
+    if (only && !revive(*only)) only = nullptr;
     if (only && !only->is_interface() && !only->is_abstract()) types = {.classes = {only}, .counts = {1}};
     if (only) constants_.depend_on(*only);
   }

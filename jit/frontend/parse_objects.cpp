@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gc/access.h"
+#include "gc/concurrent_unloading.h"
 #include "jit/frontend/folding.h"
 #include "jit/frontend/parser.h"
 
@@ -279,8 +280,9 @@ bool Parser::has_no_subtypes_yet(Class& klass) {
 TypeCounts Parser::profiled_types() {
   if (!scope_->profile) return {};
   TypeCounts types = scope_->profile->types_at(scope_->bci);
-  for (Class* klass : types.classes) {
-    if (klass) constants_.depend_on(*klass);
+  for (uint32_t row = TypeCounts::kClasses; row-- > 0;) {
+    if (!types.classes[row]) continue;
+    revive(*types.classes[row]) ? constants_.depend_on(*types.classes[row]) : types.drop(row);
   }
   return types;
 }

@@ -172,8 +172,9 @@ Node* PathBuilder::load(const Access& access) {
 }
 
 void PathBuilder::store(Access access, Node* value) {
-  if (access.type == BasicType::kReference && (value->is_constant() || memory_.is_newest_object(access.address.base)))
-    access.flags |= kNoBarrier;
+  if (access.type == BasicType::kReference && value->is_constant()) access.flags |= kNoBarrier;
+  if (access.type == BasicType::kReference && memory_.is_newest_object(access.address.base))
+    access.flags |= kNoBarrier | kUnreported;
   Node* inputs[3] = {nullptr, nullptr, value};
   append_copy(access_node(Opcode::kStore, access, inputs));
 }

@@ -72,6 +72,7 @@ void Intrinsics::unsafe_access() {
   if (*verb == Opcode::kStore) {
     build_.store(access, argument(3));
   } else if (*verb == Opcode::kLoad) {
+    if (*type == BasicType::kReference && may_name_referent(access.address)) access.flags |= kMayBeReferent;
     if (field) result = parser_.fold_field(argument(1), *field);
     if (!result) result = build_.load(access);
     if (*type == BasicType::kBoolean) result = build_.test(!build_.is_zero(result));
@@ -80,7 +81,8 @@ void Intrinsics::unsafe_access() {
   } else {
     result = build_.atomic(*verb, access, {argument(3), argument(4)});
   }
-  if (field && result && build_.is_new(result)) build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
+  if (field && result && build_.is_new(result))
+    build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
   finish(result);
 }
 
@@ -110,6 +112,14 @@ Access Intrinsics::unsafe_place(BasicType type, AccessMode mode, const Field** f
   }
   access.address.index = offset;
   return access;
+}
+
+bool Intrinsics::may_name_referent(const Address& address) {
+  if (address.base->type != Type::kRef) return false;
+  const Field& referent = parser_.boot_field("java/lang/ref/Reference", "referent");
+  if (!address.index && address.offset != static_cast<int32_t>(referent.offset)) return false;
+  const Class* klass = build_.facts().type_of(address.base).klass;
+  return !klass || !klass->super || klass->is_interface() || klass->is_subtype_of(referent.holder);
 }
 
 void Intrinsics::fence() {

@@ -64,6 +64,9 @@ enum NodeFlag : uint8_t {
   kNoBarrier = 1 << 2,      // Store: the card need not be dirtied.
   kNoSideEffects = 1 << 3,  // CallLeaf: a function of its arguments alone.
   kNonNull = 1 << 4,        // For passes; the back end ignores it.
+  // Store: the target is too new for a marking to care. Load with kMayBeReferent: the value is only compared.
+  kUnreported = 1 << 6,
+  kMayBeReferent = 1 << 7,  // Load: if it turns out to read Reference.referent, it does so as load_referent().
 };
 
 // Node::location for an access that may touch anything. Accesses with different other locations never overlap.

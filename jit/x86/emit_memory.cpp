@@ -1,5 +1,5 @@
 // x86 orders all accesses but a store before a later load, so only a volatile store needs a fence.
-#include "gc/card_barrier.h"
+#include "gc/snapshot_barrier.h"
 #include "jit/x86/emitter.h"
 
 namespace weft::jit {
@@ -15,7 +15,42 @@ uint32_t Emitter::access_bits() const {
   return 8 * (node_->flags & kRawReference ? uint32_t{sizeof(Ref)} : size_of(node_->memory_type));
 }
 
+void Emitter::jump_if_snapshot_barrier_is_on(Label label) {
+  cmp(byte[Xbyak::RegExp(reinterpret_cast<size_t>(snapshot_barrier_switch()))], 0);
+  jump_if(Flag::kNotEqual, label);
+}
+
+// Comes before the node has changed any register.
+void Emitter::report_store_of(size_t value_index) {
+  if (!is_encoded() || (node_->flags & kUnreported)) return;
+  Label done = new_label();
+  jump_if_snapshot_barrier_is_on(out_of_line([=, this] {
+    load(kScratchRegister, input(value_index));
+    movq(float_scratch(), scratch());
+    lea(scratch(), ptr[address()]);
+    call_stub(stubs_.note_store);
+    jump(done);
+  }));
+  bind(done);
+}
+
+void Emitter::emit_referent_load() {
+  Label done = new_label();
+  jump_if_snapshot_barrier_is_on(out_of_line([=, this] {
+    lea(scratch(), ptr[address()]);
+    movq(float_scratch(), scratch());
+    load(kScratchRegister, input(0));
+    call_stub(node_->flags & kUnreported ? stubs_.peek_any_field : stubs_.load_any_field);
+    mov(result_gpr(), scratch());
+    jump(done);
+  }));
+  mov(gpr(result(), Type::kInt), dword[address()]);
+  shl(result_gpr(), kReferenceShift);
+  bind(done);
+}
+
 void Emitter::emit_load() {
+  if (node_->flags & kMayBeReferent) return emit_referent_load();
   Memory source = Xbyak::AddressFrame(access_bits())[address()];
   if (node_->type == Type::kFloat) return movss(xmm(result()), source);
   if (node_->type == Type::kDouble) return movsd(xmm(result()), source);
@@ -47,6 +82,7 @@ void Emitter::emit_store() {
   uint32_t bits = access_bits();
   Memory target = Xbyak::AddressFrame(bits)[address()];
   Value value = input(2);
+  report_store_of(2);
   if (value.is_immediate()) {
     int unused = 64 - static_cast<int>(bits);
     mov(target,
@@ -77,6 +113,7 @@ void Emitter::widen_found_value() {
 }
 
 void Emitter::emit_compare_and_swap() {
+  report_store_of(3);
   lea(scratch(), ptr[address()]);
   for (auto [target, value] : {std::pair(temporary(0), input(3)), std::pair(Location{kRax}, input(2))})
     is_encoded() ? encode(target, value) : load(target, value);
@@ -92,6 +129,7 @@ void Emitter::emit_compare_and_swap() {
 }
 
 void Emitter::emit_exchange() {
+  report_store_of(2);
   is_encoded() ? encode(result(), input(2)) : load(result(), input(2));
   Xbyak::Reg exchanged = result_gpr().changeBit(static_cast<int>(access_bits()));
   if (node_->is(Opcode::kGetAndAdd)) {

@@ -137,6 +137,9 @@ class Emitter : Assembler {
   void encode(Location target, Value reference);
   void widen_found_value();
   void dirty_card_of_scratch();
+  void jump_if_snapshot_barrier_is_on(Label label);
+  void report_store_of(size_t value_index);
+  void emit_referent_load();
 
   // emit_objects.cpp.
   void emit_class_of();

@@ -1,5 +1,6 @@
 #include "jit/x86/stubs.h"
 
+#include "gc/access.h"
 #include "jit/backend.h"
 #include "jit/perf_map.h"
 #include "jit/x86/assembler.h"
@@ -18,6 +19,13 @@ Ref run_new_array(Thread& self, const Class& klass, int32_t length) {
   return runtime_entries.new_array(self, klass, length);
 }
 Slot run_monitor_exit(Thread& self, Ref object) { return monitor_exit(self, object); }
+void run_note_store(Thread&, NarrowRef* slot, Ref value) { note_store(slot, value); }
+
+template <bool kKeepsAlive>
+Ref run_load_any_field(Thread&, Ref object, uintptr_t slot) {
+  size_t offset = slot - reinterpret_cast<uintptr_t>(object);
+  return is_referent(object, offset) ? load_referent(object, kKeepsAlive) : load_field<Ref>(object, offset);
+}
 
 class StubGenerator : Assembler {
  public:
@@ -47,6 +55,8 @@ class StubGenerator : Assembler {
     Label poll = slow_path(run_poll, false);
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
     Label enter = slow_path(monitor_enter, false), exit = slow_path(run_monitor_exit, false);
+    Label store = slow_path(run_note_store, false);
+    Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);
 
     std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
     if (blob.empty()) return nullptr;
@@ -55,7 +65,8 @@ class StubGenerator : Assembler {
     auto address = [&](Label label) { return blob.data() + linker_.offset_of(label); };
     deoptimize_on_return = address(on_return);
     static const Stubs kStubs = {address(call_vm),      address(unwind),    address(deoptimize), address(poll),
-                                 address(new_instance), address(new_array), address(enter),      address(exit)};
+                                 address(new_instance), address(new_array), address(enter),      address(exit),
+                                 address(store),        address(load),      address(peek)};
     return &kStubs;
   }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/mutex.h"
+#include "gc/concurrent_unloading.h"
 #include "runtime/compilation/compilation_log.h"
 #include "runtime/compilation/profiles.h"
 #include "runtime/compilation/thresholds.h"
@@ -33,6 +35,11 @@ void for_each_compiled_frame(Thread& thread, Visit&& visit) {
   }
 }
 
+void destroy_code(CompiledCode* code) {
+  delete code->record;
+  CompiledCode::destroy(code);
+}
+
 class CodeRegistry final : public RootSource {
  public:
   bool install(CompiledCode* code, const jit::Constants& constants) {
@@ -45,6 +52,7 @@ class CodeRegistry final : public RootSource {
       if (has_new_target || !hierarchy_allows(assumption)) return false;
     }
     all_.push_back(code);
+    with_young_constants_.push_back(code);
     for (const Assumption& assumption : record.assumptions) {
       std::vector<CompiledCode*>& dependents = dependents_[assumption.klass];
       if (dependents.empty() || dependents.back() != code) dependents.push_back(code);
@@ -64,9 +72,16 @@ class CodeRegistry final : public RootSource {
   const void* find_osr_entry(const Method& method, uint32_t bci) {
     MutexLock lock(mutex_);
     for (auto [entry, end] = osr_entries_.equal_range(&method); entry != end; ++entry) {
-      if (entry->second->record->osr_bci == bci) return entry->second->entry;
+      if (CompiledCode& code = *entry->second; code.record->osr_bci == bci) return admit(code) ? code.entry : nullptr;
     }
     return nullptr;
+  }
+
+  const void* pass_entry_barrier(Method& method) {
+    MutexLock lock(mutex_);
+    CompiledCode* code = method.compiled.load_relaxed();
+    if (code && admit(*code)) method.entry.store_release(code->entry);
+    return method.entry.load_relaxed();
   }
 
   bool retire(CompiledCode& code) {
@@ -128,32 +143,88 @@ class CodeRegistry final : public RootSource {
       });
     });
     MutexLock lock(mutex_);
-    destroy_if([](CompiledCode& code) { return !code.record->may_be_running.load(std::memory_order_relaxed); });
+    std::vector<CompiledCode*> dead = all_;
+    std::erase_if(dead,
+                  [](CompiledCode* code) { return code->record->may_be_running.load(std::memory_order_relaxed); });
+    unlist(dead);
+    std::ranges::for_each(dead, destroy_code);
   }
 
   // A frame keeps its code's constants alive, so code that has lost one is not running.
   void sweep_weak(FunctionRef<bool(Ref*)> update, bool young_only) override {
     MutexLock lock(mutex_);
-    destroy_if([&](CompiledCode& code) {
-      if (young_only && !code.record->may_have_young_constants) return false;
-      bool has_lost_one = false, has_young = false;
-      for (Ref& constant : code.constants) {
-        if (!constant) continue;
-        has_lost_one |= !update(&constant);
-        has_young |= constant && the_heap->is_young(constant);
-      }
-      code.record->may_have_young_constants = has_young;
-      return has_lost_one;
+    std::vector<CompiledCode*> dead;
+    for (CompiledCode* code : young_only ? with_young_constants_ : all_) {
+      bool has_lost_one = false;
+      for (Ref& constant : code->constants) has_lost_one |= constant && !update(&constant);
+      if (has_lost_one) dead.push_back(code);
+    }
+    unlist(dead);
+    std::ranges::for_each(dead, destroy_code);
+    std::erase_if(with_young_constants_, [](CompiledCode* code) {
+      return std::ranges::none_of(code->constants,
+                                  [](Ref constant) { return constant && the_heap->is_young(constant); });
     });
   }
 
-  void unload_classes() override {
-    unload_profiles();
+  void begin_marking(FunctionRef<void(Ref*)> /*visit*/) override {
     MutexLock lock(mutex_);
-    for (CompiledCode* code : all_) code->clear_inline_caches();
+    for (CompiledCode* code : all_) {
+      // Relaxed: the end of the pause publishes it.
+      if (!code->constants.empty() && code->method->compiled.load_relaxed() == code)
+        code->method->entry.store_relaxed(frame_transitions.enter_through_barrier);
+    }
+  }
+
+  // The barrier has let nobody into such code, but a compiler thread may be looking at its size.
+  void sweep_dead(Thread& self) override {
+    std::vector<CompiledCode*> dead;
+    for (size_t position = SIZE_MAX; position > 0; self.poll()) {
+      MutexLock lock(mutex_);
+      std::vector<CompiledCode*> found;
+      for (CompiledCode* code : slice_before(position)) {
+        if (std::ranges::any_of(code->constants, has_died)) found.push_back(code);
+      }
+      unlist(found);
+      dead.insert(dead.end(), found.begin(), found.end());
+    }
+    if (dead.empty()) return;
+    handshake_all(self, [](Thread&) {});
+    for (CompiledCode* code : dead) {
+      destroy_code(code);
+      self.poll();
+    }
+  }
+
+  void unload_classes(UnloadingPace& pace) override {
+    unload_profiles(pace);
+    for (size_t position = SIZE_MAX; position > 0 && pace.may_go_on();) {
+      MutexLock lock(mutex_);
+      for (CompiledCode* code : slice_before(position)) code->forget_dead_classes();
+    }
   }
 
  private:
+  // Moves `position` to the start of the slice.
+  std::span<CompiledCode*> slice_before(size_t& position) REQUIRES(mutex_) {
+    constexpr size_t kCodesPerSlice = 64;
+    size_t end = std::min(position, all_.size());
+    position = end - std::min(end, kCodesPerSlice);
+    return std::span(all_).subspan(position, end - position);
+  }
+
+  // Before entrant code is entered. False if it has been retired instead.
+  bool admit(CompiledCode& code) REQUIRES(mutex_) {
+    if (!is_snapshot_barrier_on()) return true;
+    if (std::ranges::all_of(code.constants, [](Ref constant) { return !constant || revive(constant); })) return true;
+    retire_for_dead_constant(code);
+    return false;
+  }
+
+  void retire_for_dead_constant(CompiledCode& code) REQUIRES(mutex_) {
+    if (retire_locked(code)) log_retirement(code, "a constant has died");
+  }
+
   bool retire_locked(CompiledCode& code) REQUIRES(mutex_) {
     if (!std::exchange(code.record->is_entrant, false)) return false;
     newly_retired_bytes_ += code.blob.size();
@@ -169,26 +240,28 @@ class CodeRegistry final : public RootSource {
     return true;
   }
 
-  template <typename Predicate>
-  void destroy_if(Predicate&& is_dead) REQUIRES(mutex_) {
-    auto first_dead = std::partition(all_.begin(), all_.end(), [&](CompiledCode* code) { return !is_dead(*code); });
-    if (first_dead == all_.end()) return;
-    std::sort(first_dead, all_.end());
-    for (auto entry = dependents_.begin(); entry != dependents_.end();) {
-      std::erase_if(entry->second,
-                    [&, end = all_.end()](CompiledCode* code) { return std::binary_search(first_dead, end, code); });
-      entry = entry->second.empty() ? dependents_.erase(entry) : std::next(entry);
+  // Afterwards nothing leads to that code, not even a collection.
+  void unlist(std::vector<CompiledCode*>& dead) REQUIRES(mutex_) {
+    if (dead.empty()) return;
+    std::ranges::sort(dead);
+    auto is_dead = [&](CompiledCode* code) { return std::ranges::binary_search(dead, code); };
+    std::erase_if(all_, is_dead);
+    std::erase_if(with_young_constants_, is_dead);
+    std::unordered_set<const Class*> contexts;
+    for (CompiledCode* code : dead) {
+      retire_for_dead_constant(*code);
+      for (const Assumption& assumption : code->record->assumptions) contexts.insert(assumption.klass);
     }
-    for (CompiledCode* code : std::span(first_dead, all_.end())) {
-      if (retire_locked(*code)) log_retirement(*code, "a constant has died");
-      delete code->record;
-      CompiledCode::destroy(code);
+    for (const Class* context : contexts) {
+      std::erase_if(dependents_[context], is_dead);
+      if (dependents_[context].empty()) dependents_.erase(context);
     }
-    all_.erase(first_dead, all_.end());
   }
 
   Mutex mutex_;
+  // Code only ever moves towards the front, so a walk from the back misses none while it lets go of the lock.
   std::vector<CompiledCode*> all_ GUARDED_BY(mutex_);
+  std::vector<CompiledCode*> with_young_constants_ GUARDED_BY(mutex_);
   // By Assumption::klass, which is null for call sites.
   std::unordered_map<const Class*, std::vector<CompiledCode*>> dependents_ GUARDED_BY(mutex_);
   std::unordered_multimap<const Method*, CompiledCode*> osr_entries_ GUARDED_BY(mutex_);
@@ -212,8 +285,7 @@ bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> o
   code->record = new CompilationRecord{number, osr_bci, {assumptions.begin(), assumptions.end()}};
   constants.copy_used_to(code->constants);
   if (code_registry().install(code, constants)) return true;
-  delete code->record;
-  CompiledCode::destroy(code);
+  destroy_code(code);
   return false;
 }
 
@@ -222,6 +294,8 @@ const void* find_osr_entry(const Method& method, uint32_t bci) { return code_reg
 void retire_code(CompiledCode& code, std::string_view why) {
   if (code_registry().retire(code)) log_retirement(code, why);
 }
+
+const void* pass_entry_barrier(Method& method) { return code_registry().pass_entry_barrier(method); }
 
 void sweep_retired_code(Thread& self, bool is_urgent) { code_registry().sweep(self, is_urgent); }
 

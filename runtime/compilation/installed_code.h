@@ -6,6 +6,9 @@
 //
 // A change to the hierarchy or to a call site comes first, and then looks for dependents under the lock. Installation
 // checks its assumptions and registers under the same lock, so one of the two sees the other.
+//
+// Code holds its constants weakly, unless a frame runs it. So the pause that begins a concurrent marking points each
+// method's entry at a barrier. The next call reports the constants, or retires the code if one has died.
 #pragma once
 
 #include <atomic>
@@ -26,7 +29,6 @@ struct CompilationRecord {
 
   // The rest belongs to installed_code.cpp.
   bool is_entrant = true;
-  bool may_have_young_constants = true;
   std::atomic<uint64_t> broken_in_round = 0;
   std::atomic<bool> may_be_running = true;
 };

@@ -1,14 +1,16 @@
 #include "runtime/compilation/profiles.h"
 
 #include <cstring>
+#include <vector>
 
+#include "base/mutex.h"
 #include "objects/loader_data.h"
 
 namespace weft {
 namespace {
 
-// Running threads push; only a pause unlinks.
-constinit std::atomic<MethodProfile*> all_profiles = nullptr;
+constinit Mutex profiles_mutex;
+[[clang::no_destroy]] constinit std::vector<MethodProfile*> all_profiles GUARDED_BY(profiles_mutex);
 
 }  // namespace
 
@@ -22,23 +24,24 @@ MethodProfile& profile_of(Method& method) {
     ::operator delete(profile);
     return *winner;
   }
-  // Relaxed: the list is read only in a pause, which this thread cannot be stopped for in between.
-  profile->next = all_profiles.exchange(profile, std::memory_order_relaxed);
+  MutexLock lock(profiles_mutex);
+  all_profiles.push_back(profile);
   return *profile;
 }
 
-void unload_profiles() {
-  MethodProfile* kept = nullptr;
-  for (MethodProfile* next = all_profiles.load(std::memory_order_relaxed); next;) {
-    MethodProfile* profile = std::exchange(next, next->next);
+void unload_profiles(UnloadingPace& pace) {
+  for (size_t next = 0; pace.may_go_on();) {
+    MutexLock lock(profiles_mutex);
+    if (next == all_profiles.size()) return;
+    MethodProfile*& profile = all_profiles[next];
     if (profile->method->holder->loader_data->is_live()) {
       profile->forget_dead_classes();
-      profile->next = std::exchange(kept, profile);
+      ++next;
     } else {
-      ::operator delete(profile);
+      ::operator delete(std::exchange(profile, all_profiles.back()));
+      all_profiles.pop_back();
     }
   }
-  all_profiles.store(kept, std::memory_order_relaxed);
 }
 
 }  // namespace weft

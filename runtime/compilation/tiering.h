@@ -18,6 +18,10 @@ void on_hot_method(Thread& self, Method& method);
 // InterpretedFrame::locked.
 const void* on_hot_loop(Thread& self, Method& method, uint32_t bci);
 
+// The method's entry was found to be FrameTransitions::enter_through_barrier. Returns where the call goes on, before
+// any safepoint.
+const void* pass_entry_barrier(Method& method);
+
 // An exception is passing through a frame of `method`. No safepoint.
 void on_exception(Method& method);
 

@@ -66,6 +66,11 @@ HANDLER(weft_interpret_call) {
   TAIL_CALL enter_interpreted(pc, sp, locals, self, nullptr);
 }
 
+HANDLER(weft_pass_entry_barrier) {
+  Method* method = method_in(pc);
+  TAIL_CALL weft_jump_machine(as_pc(pass_entry_barrier(*method)), sp, locals, self, as_frame(method));
+}
+
 HANDLER(weft_resume_caller) {
   frame = linked_frame(sp);
   uint32_t result_slots = reinterpret_cast<InterpreterLink*>(sp)->result_slots;

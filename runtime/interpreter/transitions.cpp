@@ -3,13 +3,14 @@
 namespace weft::interpreter {
 
 extern "C" [[gnu::visibility("hidden")]] const char weft_enter_interpreter[], weft_return_to_interpreter[],
-    weft_return_to_native[];
+    weft_return_to_native[], weft_enter_through_barrier[];
 
 namespace {
 
 // Before any other static constructor, and so before any method exists.
 [[gnu::constructor(101)]] void publish_transitions() {
-  frame_transitions = {weft_enter_interpreter, weft_return_to_interpreter, weft_return_to_native};
+  frame_transitions = {weft_enter_interpreter, weft_return_to_interpreter, weft_return_to_native,
+                       weft_enter_through_barrier};
 }
 
 }  // namespace
@@ -69,12 +70,16 @@ namespace {
     .endr
     ret
 
-  weft_label weft_enter_interpreter
+  .macro weft_method_entry name, handler
+    weft_label \name
     weft_arguments store
     mov %%rax, %%r12
     mov %%rsp, %%r13
     weft_switch_to_c_stack
-    jmp weft_interpret_call
+    jmp \handler
+  .endm
+  weft_method_entry weft_enter_interpreter, weft_interpret_call
+  weft_method_entry weft_enter_through_barrier, weft_pass_entry_barrier
 
   weft_label weft_call_machine
     mov %%r13, %%rsp

@@ -22,6 +22,7 @@ HANDLER(weft_return_machine);
 
 // Into the interpreter. Machine code has called the method in `pc`, with its return address at `sp`.
 HANDLER(weft_interpret_call);
+HANDLER(weft_pass_entry_barrier);
 // Machine code has returned the value in `pc`, and `sp` is at the InterpreterLink.
 HANDLER(weft_resume_caller);
 }

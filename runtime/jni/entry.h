@@ -9,6 +9,7 @@
 
 #include <type_traits>
 
+#include "gc/global_handles.h"
 #include "objects/class.h"
 #include "threads/handles.h"
 #include "threads/result.h"
@@ -23,8 +24,15 @@ inline JNIEnv* env_of(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread
 // A jobject is the address of a root. The low bits say which kind.
 inline constexpr uintptr_t kWeakHandleTag = 1, kGlobalHandleTag = 2, kHandleTagMask = 3;
 
+inline uintptr_t handle_tag(jobject handle) { return reinterpret_cast<uintptr_t>(handle) & kHandleTagMask; }
+inline Ref* handle_root(jobject handle) {
+  return reinterpret_cast<Ref*>(reinterpret_cast<uintptr_t>(handle) & ~kHandleTagMask);
+}
+
 inline Ref from_jni(jobject handle) {
-  return handle ? *reinterpret_cast<Ref*>(reinterpret_cast<uintptr_t>(handle) & ~kHandleTagMask) : nullptr;
+  if (handle_tag(handle) == kWeakHandleTag) [[unlikely]]
+    return load_weak_handle(handle_root(handle));
+  return handle ? *handle_root(handle) : nullptr;
 }
 inline Class* class_from_jni(jobject mirror) { return class_of_mirror(from_jni(mirror)); }
 inline jobject to_jni(Thread& self, Ref object) {

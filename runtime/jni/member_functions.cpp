@@ -71,7 +71,9 @@ template <typename T, typename Target>
 T get_jni_field(JNIEnv* env, Target target, jfieldID id) {
   return in_vm(env, [&](Thread& self) {
     const Field& field = field_from_jni(id);
-    Slot value = load_value(field_base(field, target), field.offset, field.type, field.is_volatile());
+    Ref base = field_base(field, target);
+    Slot value = is_referent(base, field.offset) ? to_slot(load_referent(base, true))
+                                                 : load_value(base, field.offset, field.type, field.is_volatile());
     return native_from_slot<T>(self, value);
   });
 }

@@ -21,11 +21,6 @@ struct LocalFrameReaper : ThreadObserver {
   void on_detach(Thread& thread) override { delete static_cast<LocalFrames*>(thread.jni_state); }
 };
 
-uintptr_t handle_tag(jobject handle) { return reinterpret_cast<uintptr_t>(handle) & kHandleTagMask; }
-Ref* handle_root(jobject handle) {
-  return reinterpret_cast<Ref*>(reinterpret_cast<uintptr_t>(handle) & ~kHandleTagMask);
-}
-
 template <Ref* (*kCreate)(Ref), uintptr_t kTag>
 jobject new_lasting_reference(JNIEnv* env, jobject handle) {
   return in_vm(env, [&](Thread&) -> jobject {
@@ -73,7 +68,11 @@ jobject pop_local_frame(JNIEnv* env, jobject result) {
 }
 
 jboolean is_same_object(JNIEnv* env, jobject first, jobject second) {
-  return in_vm(env, [&](Thread&) { return from_jni(first) == from_jni(second); });
+  // Asking again and again whether a weak reference has been cleared must not keep its object alive.
+  auto peek = [](jobject handle) {
+    return handle_tag(handle) == kWeakHandleTag ? peek_weak_handle(handle_root(handle)) : from_jni(handle);
+  };
+  return in_vm(env, [&](Thread&) { return peek(first) == peek(second); });
 }
 
 jobjectRefType reference_type(JNIEnv*, jobject handle) {

@@ -243,8 +243,7 @@ Result<Class*> define_hidden_class(Thread& self, LoaderData& loader, const Class
                                    const HiddenClassOptions& options) {
   unload_classes_if_due(self);
   if (options.is_strong) return define_hidden_class_in(self, loader.tables->owner, definition, options);
-  LoaderData& own = *LoaderData::create(loader.loader(), false);
-  own.tables = loader.tables;
+  LoaderData& own = *LoaderData::create(loader.loader(), false, [&](LoaderData& data) { data.tables = loader.tables; });
   own.pin();
   Result<Class*> klass = define_hidden_class_in(self, own, definition, options);
   own.unpin();

@@ -1,6 +1,7 @@
 #include "runtime/loading/class_loading.h"
 
 #include "base/log.h"
+#include "gc/concurrent_unloading.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/loading/array_classes.h"
@@ -88,20 +89,27 @@ Result<> load_first_classes(Thread& self) {
   return {};
 }
 
+bool forget_classes_of(const LoaderData& dead, UnloadingPace& pace) {
+  for (Class* klass = dead.classes.load_relaxed(); klass; klass = klass->next_in_loader) {
+    remove_from_hierarchy(*klass);
+    if (arguments().log_class_loading && !klass->is_array()) {
+      log_info("class,unload",
+               fmt::format("unloading class {} {:#018x}", klass->external_name(), reinterpret_cast<uintptr_t>(klass)));
+    }
+    if (!pace.may_go_on()) return false;
+  }
+  return true;
+}
+
 class LoadingRoots final : public RootSource {
  public:
-  void unload_classes() override {
-    LoaderData::for_each([](LoaderData& data) {
-      if (data.is_live()) {
-        if (&data.tables->owner == &data) forget_unloaded_modules(*data.tables);
-        return;
-      }
-      for (Class* klass = data.classes.load_relaxed(); klass; klass = klass->next_in_loader) {
-        remove_from_hierarchy(*klass);
-        if (!arguments().log_class_loading || klass->is_array()) continue;
-        log_info("class,unload", fmt::format("unloading class {} {:#018x}", klass->external_name(),
-                                             reinterpret_cast<uintptr_t>(klass)));
-      }
+  void sweep_dead(Thread& self) override { condemn_dead_loaders(self); }
+
+  void unload_classes(UnloadingPace& pace) override {
+    LoaderData::for_each_while([&](LoaderData& data) {
+      if (!data.is_live()) return forget_classes_of(data, pace);
+      if (&data.tables->owner == &data) forget_unloaded_modules(*data.tables);
+      return pace.may_go_on();
     });
   }
 };

@@ -106,7 +106,9 @@ void add_to_hierarchy(Thread& self, Class& klass) {
 
 void remove_from_hierarchy(Class& klass) {
   for (const ItableEntry& entry : klass.itable) {
-    if (entry.interface->implementor.load_relaxed() == &klass) entry.interface->implementor.store_relaxed(nullptr);
+    // Another implementor may be added meanwhile. Relaxed: null publishes nothing.
+    Class* expected = &klass;
+    entry.interface->implementor.atomic().compare_exchange_strong(expected, nullptr, std::memory_order_relaxed);
   }
 }
 

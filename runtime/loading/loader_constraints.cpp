@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gc/concurrent_unloading.h"
 #include "objects/descriptor.h"
 #include "runtime/loading/keyed_lock.h"
 
@@ -39,7 +40,8 @@ bool loaders_agree_on(const LoaderTables& first, const LoaderTables& second, std
 std::shared_ptr<LoaderTables> committed_definer(LoaderTables& loader, std::string_view name) {
   if (Class* klass = loader.dictionary.find(name)) return defining_loader_of(*klass).shared_from_this();
   auto set = constraint_set_of(loader, name, false);
-  return set ? set->defining_loader.lock() : nullptr;
+  auto definer = set ? set->defining_loader.lock() : nullptr;
+  return definer && revive(definer->owner, [&] { return definer->owner.loader(); }) ? definer : nullptr;
 }
 
 bool impose_constraint(Thread& self, LoaderTables& first, LoaderTables& second, std::string_view name) {

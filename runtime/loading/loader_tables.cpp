@@ -23,11 +23,11 @@ constinit thread_local const LoadingStep* innermost_loading_step = nullptr;
 
 LoaderData& new_loader_data(Ref loader, LoaderKind kind, bool permanent) {
   using Holder = std::shared_ptr<LoaderTables>;
-  LoaderData& data = *LoaderData::create(loader, permanent);
-  Holder tables = std::make_shared<LoaderTables>(data, kind);
-  data.tables = tables.get();
-  data.on_free([](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(std::move(tables)));
-  return data;
+  return *LoaderData::create(loader, permanent, [&](LoaderData& data) {
+    Holder tables = std::make_shared<LoaderTables>(data, kind);
+    data.tables = tables.get();
+    data.on_free([](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(std::move(tables)));
+  });
 }
 
 void keep_alive(LoaderTables& keeper, const LoaderTables& kept) {

@@ -166,7 +166,10 @@ void forget_unloaded_modules(LoaderTables& survivor) {
     MutexLock module_lock(module->mutex);
     std::erase_if(module->reads, is_unloaded);
   }
-  for (auto& [name, package] : survivor.packages) std::erase_if(package->exported_to, is_unloaded);
+  for (auto& [name, package] : survivor.packages) {
+    MutexLock module_lock(package->module->mutex);
+    std::erase_if(package->exported_to, is_unloaded);
+  }
 }
 
 }  // namespace weft

@@ -10,16 +10,19 @@
 namespace weft {
 namespace {
 
-bool reference_refers_to(Thread&, Ref reference, Ref object) {
-  return load_field<Ref>(reference, special_offsets.referent) == object;
-}
+Ref get_referent(Thread&, Ref reference) { return load_referent(reference, true); }
 
-void clear_reference(Thread&, Ref reference) { store_field<Ref>(reference, special_offsets.referent, nullptr); }
+bool reference_refers_to(Thread&, Ref reference, Ref object) { return load_referent(reference, false) == object; }
+
+void clear_reference(Thread&, Ref reference) {
+  store_reference_unreported(reference, special_offsets.referent, nullptr);
+}
 
 // ThreadLocal and WeakHashMap call these on every look-up, so they are spared the JNI transition.
 constexpr Builtin kRefersTo = builtin<reference_refers_to>("refersTo0", "(Ljava/lang/Object;)Z");
 constexpr Builtin kClearReferent = builtin<clear_reference>("clear0", "()V");
-const BuiltinClass kReferenceBuiltins("java/lang/ref/Reference", {kRefersTo, kClearReferent});
+constexpr Builtin kGetReferent = builtin<get_referent>("get", "()Ljava/lang/Object;");
+const BuiltinClass kReferenceBuiltins("java/lang/ref/Reference", {kGetReferent, kRefersTo, kClearReferent});
 const BuiltinClass kPhantomReferenceBuiltins("java/lang/ref/PhantomReference", {kRefersTo, kClearReferent});
 
 }  // namespace

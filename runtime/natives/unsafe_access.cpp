@@ -21,6 +21,10 @@ T unsafe_get(Thread&, Ref, Ref base, int64_t offset) {
     read_primitives(base, offset, &value, sizeof value);
     return value;
   }
+  if constexpr (std::is_same_v<T, Ref>) {
+    if (is_snapshot_barrier_on() && is_referent(base, offset)) [[unlikely]]
+      return load_referent(base, true);
+  }
   return load_field<T, kMode>(base, offset);
 }
 

@@ -1,10 +1,9 @@
 #include "runtime/support/strings.h"
 
 #include <algorithm>
-#include <unordered_map>
-#include <vector>
 
 #include "base/mutex.h"
+#include "gc/weak_set.h"
 #include "runtime/loading/known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
@@ -71,20 +70,24 @@ class InternTable final : public RootSource {
     uint32_t hash = hash_text(contents.bytes);
     Shard& shard = shards_[hash >> (32 - kShardBits)];
     MutexLock lock(shard.mutex);
-    for (auto [entry, end] = shard.strings.equal_range(hash); entry != end; ++entry) {
-      if (contents_of(entry->second) == contents) return entry->second;
-    }
-    if (candidate) shard.young.push_back(&*shard.strings.emplace(hash, candidate));
+    if (Ref known = shard.strings.find(hash, [&](Ref string) { return contents_of(string) == contents; })) return known;
+    if (candidate) shard.strings.add(hash, candidate);
     return candidate;
   }
 
   void sweep_weak(FunctionRef<bool(Ref*)> update, bool young_only) override {
     for (Shard& shard : shards_) {
       MutexLock lock(shard.mutex);
-      if (young_only)
-        shard.sweep_young(update);
-      else
-        shard.sweep_all(update);
+      shard.strings.sweep(*the_heap, update, young_only);
+    }
+  }
+
+  void sweep_dead(Thread& self) override {
+    for (Shard& shard : shards_) {
+      for (size_t position = 0;; self.poll()) {
+        MutexLock lock(shard.mutex);
+        if (!shard.strings.drop_some_dead(position)) break;
+      }
     }
   }
 
@@ -92,35 +95,8 @@ class InternTable final : public RootSource {
   static constexpr int kShardBits = 6;
 
   struct alignas(kCacheLineSize) Shard {
-    using Map = std::unordered_multimap<uint32_t, Ref>;
-
-    void sweep_young(FunctionRef<bool(Ref*)> update) REQUIRES(mutex) {
-      size_t kept = 0;
-      for (Map::value_type* entry : young) {
-        if (!update(&entry->second))
-          erase(*entry);
-        else if (the_heap->is_young(entry->second))
-          young[kept++] = entry;
-      }
-      young.resize(kept);
-    }
-
-    void sweep_all(FunctionRef<bool(Ref*)> update) REQUIRES(mutex) {
-      for (Map::value_type& entry : strings) update(&entry.second);
-      // The next young collection drops those that have become old.
-      std::erase_if(young, [](const Map::value_type* entry) { return !entry->second; });
-      std::erase_if(strings, [](const Map::value_type& entry) { return !entry.second; });
-    }
-
-    void erase(const Map::value_type& entry) REQUIRES(mutex) {
-      auto found = strings.equal_range(entry.first).first;
-      while (&*found != &entry) ++found;
-      strings.erase(found);
-    }
-
     Mutex mutex;
-    Map strings GUARDED_BY(mutex);
-    std::vector<Map::value_type*> young GUARDED_BY(mutex);
+    WeakSet strings GUARDED_BY(mutex);
   };
 
   Shard shards_[1 << kShardBits];

@@ -6,6 +6,7 @@
 
 #include "gc/access.h"
 #include "objects/code_cache.h"
+#include "objects/loader_data.h"
 #include "sync/lock_word.h"
 #include "sync/locking.h"
 #include "tests/jit/machine.h"
@@ -157,14 +158,20 @@ TEST_F(GeneratedCodeTest, AnInlineCacheIsWrittenTwiceAtMost) {
   CompiledCode& code = *select.compiled.load_relaxed();
   for (int i = 0; i < 2; ++i) EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
   EXPECT_EQ(code.inline_caches[0].load_relaxed(), to_slot(firsts[1]) << 32 | to_slot(&first));
+  LoaderData& loader = *(first.loader_data = LoaderData::create(nullptr, false));
+  code.forget_dead_classes();
+  EXPECT_NE(code.inline_caches[0].load_relaxed(), 0U);
+  loader.marked = false;
+  code.forget_dead_classes();
+  LoaderData::free_unmarked();
+  EXPECT_EQ(code.inline_caches[0].load_relaxed(), 0U);
   EXPECT_EQ(result_of<Method*>(select, &second), seconds[1]);
+  EXPECT_EQ(code.inline_caches[0].load_relaxed() >> 32, to_slot(seconds[1]));
+  EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
   uint64_t settled = code.inline_caches[0].load_relaxed();
   EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
   EXPECT_EQ(result_of<Method*>(select, &stranger), nullptr);
   EXPECT_EQ(code.inline_caches[0].load_relaxed(), settled);
-  code.clear_inline_caches();
-  EXPECT_EQ(result_of<Method*>(select, &second), seconds[1]);
-  EXPECT_EQ(code.inline_caches[0].load_relaxed() >> 32, to_slot(seconds[1]));
 }
 
 TEST_F(GeneratedCodeTest, LocksAsTheRuntimeDoes) {

@@ -106,7 +106,7 @@ class UnloadingTest : public HeapTest, public RootSource {
     Ref statics = chain(10);
     store_field<Ref>(class_->mirror(), kStaticField, statics);
   }
-  void unload_classes() override { notices_before_freeing_ += !is_freed_ && !data_->is_live(); }
+  void unload_classes(UnloadingPace&) override { notices_before_freeing_ += !is_freed_ && !data_->is_live(); }
 
   void expect_loaded_only_while_holding(Ref object) {
     Rooted held(self_, object);
