@@ -1,6 +1,7 @@
 #include "gc/concurrent_marking.h"
 
 #include "base/clock.h"
+#include "gc/concurrent_unloading.h"
 #include "gc/object_slots.h"
 #include "gc/snapshot_barrier.h"
 #include "gc/thread_state.h"
@@ -129,6 +130,7 @@ bool ConcurrentMarking::sweep(Thread& self, const RootSources& sources) {
     if (!poll(self)) return false;
   }
   if (!clear_unmarked(self, Shape::kPhantomReference)) return false;
+  condemn_dead_loaders(self);
   for (RootSource* source : sources.list()) source->sweep_dead(self);
   // After the first, nobody holds a dead object that has yet to be judged; after the second, nobody is judging.
   handshake_all(self, [](Thread&) {});

@@ -18,6 +18,7 @@ struct MutationSetting {
   int64_t stress_interval;
   int steps;
   bool runs_out = false;
+  int markers = 0;  // With any, concurrent cycles run back to back.
 };
 
 class GraphMutationTest : public HeapTest, public testing::WithParamInterface<MutationSetting> {
@@ -121,7 +122,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       Ref address = vertex.get();
       if (!address) return;
       test_.heap_->pin(address);
-      if (below(40) == 0)
+      if (below(GetParam().markers > 0 ? 200 : 40) == 0)
         test_.heap_->collect(thread_, CollectionCause::kExplicit);
       else
         for (int i = 0; i < 50; ++i) add_vertex();
@@ -168,6 +169,8 @@ TEST_P(GraphMutationTest, MatchesTheModel) {
   flags.NewSize = flags.MaxNewSize = setting.young_size;
   flags.MaxTenuringThreshold = seed % 4;
   flags.StressMoveInterval = setting.stress_interval;
+  is_concurrent_ = flags.StressConcurrentCycles = setting.markers > 0;
+  flags.ConcGCThreads = setting.markers;
   start(setting.heap_size, setting.workers);
   table_ = new_global_handle(references(kThreads * kRootsPerThread));
   {
@@ -186,6 +189,9 @@ INSTANTIATE_TEST_SUITE_P(Heaps, GraphMutationTest,
                          testing::Values(MutationSetting{"OneWorker", 64 * kMiB, 2 * kMiB, 1, 0, 20'000},
                                          MutationSetting{"ManyWorkers", 64 * kMiB, 4 * kMiB, 8, 0, 40'000},
                                          MutationSetting{"TightHeap", 6 * kMiB, 0, 4, 0, 20'000, true},
+                                         MutationSetting{"OneMarker", 64 * kMiB, 0, 2, 0, 20'000, false, 1},
+                                         MutationSetting{"ManyMarkers", 64 * kMiB, 0, 8, 0, 20'000, false, 4},
+                                         MutationSetting{"MarkingInATightHeap", 6 * kMiB, 0, 4, 0, 10'000, true, 1},
                                          MutationSetting{"MoveStress", 32 * kMiB, 0, 4, 500, 2000}),
                          [](const auto& test) { return test.param.name; });
 

@@ -40,6 +40,7 @@ void HeapTest::start(size_t max_heap, int workers) {
 
 void HeapTest::TearDown() {
   if (heap_) heap_->retire_tlab(self_);
+  if (is_concurrent_) heap_.reset();
   LoaderData::for_each([](LoaderData& data) {
     data.unpin();
     data.marked = false;

@@ -1,0 +1,101 @@
+#include "gc/g1/old_cycle.h"
+
+#include "gc/global_handles.h"
+#include "gc/snapshot_barrier.h"
+#include "gc/verifier.h"
+#include "tests/gc/test_heap.h"
+
+namespace weft {
+namespace {
+
+class OldCycleTest : public HeapTest {
+ protected:
+  OldCycleTest() {
+    is_concurrent_ = true;
+    flags.MaxTenuringThreshold = 0;
+  }
+  size_t count(RegionKind kind) const { return heap_->regions().count(kind); }
+  // The barrier is switched off when the last candidate has gone.
+  void run_whole_cycle() {
+    heap_->collect_concurrently(self_, "Test");
+    while (is_snapshot_barrier_on()) collect_young();
+  }
+};
+
+TEST_F(OldCycleTest, FreesDeadRegionsWithoutMovingTheLive) {
+  start();
+  Rooted kept(self_, chain(50'000));
+  collect_young();
+  Rooted dropped(self_, chain(200'000));
+  Rooted humongous(self_, references(3 * region_size() / kReferenceBytes));
+  for (int i = 0; i < 3; ++i) collect_young();
+  size_t old_before = count(RegionKind::kOld);
+  ASSERT_GT(count(RegionKind::kHumongous), 0U);
+  Ref address = kept.get();
+
+  dropped.set(nullptr);
+  humongous.set(nullptr);
+  run_whole_cycle();
+  EXPECT_LT(count(RegionKind::kOld), old_before / 2);
+  EXPECT_EQ(count(RegionKind::kHumongous), 0U);
+  EXPECT_EQ(kept.get(), address);
+  EXPECT_TRUE(is_chain(kept.get(), 50'000));
+}
+
+TEST_F(OldCycleTest, MixedPausesCompactSparseRegions) {
+  constexpr size_t kNodes = 400'000, kKeptEvery = 10;
+  start();
+  Rooted table(self_, references(kNodes));
+  for (size_t i = 0; i < kNodes; ++i) {
+    Ref made = node(static_cast<int64_t>(i));
+    store_element<Ref>(table.get(), i, made);
+  }
+  for (int i = 0; i < 3; ++i) collect_young();
+  size_t old_before = count(RegionKind::kOld);
+  for (size_t i = 0; i < kNodes; ++i) {
+    if (i % kKeptEvery != 0) store_element<Ref>(table.get(), i, nullptr);
+  }
+
+  heap_->collect_concurrently(self_, "Test");
+  // These stores come after the pass that built the remembered sets, so only the barrier knows of them.
+  for (size_t i = 0; i < kNodes; i += kKeptEvery) {
+    store_element<Ref>(table.get(), i + 1, load_element<Ref>(table.get(), i));
+    store_element<Ref>(table.get(), i, nullptr);
+  }
+  while (is_snapshot_barrier_on()) collect_young();
+  EXPECT_LT(count(RegionKind::kOld), old_before / 4);
+  for (size_t i = 0; i < kNodes; i += kKeptEvery)
+    ASSERT_EQ(number_of(load_element<Ref>(table.get(), i + 1)), static_cast<int64_t>(i));
+}
+
+TEST_F(OldCycleTest, ClearsWeakHandlesOfOldObjectsThatHaveDied) {
+  start();
+  Rooted kept(self_, node(1));
+  Rooted dropped(self_, node(2));
+  Ref* to_kept = new_weak_handle(kept.get());
+  Ref* to_dropped = new_weak_handle(dropped.get());
+  collect_young();
+  dropped.set(nullptr);
+  collect_young();
+  ASSERT_NE(*to_dropped, nullptr);
+
+  run_whole_cycle();
+  EXPECT_EQ(load_weak_handle(to_kept), kept.get());
+  EXPECT_EQ(load_weak_handle(to_dropped), nullptr);
+  delete_weak_handle(to_kept);
+  delete_weak_handle(to_dropped);
+}
+
+TEST_F(OldCycleTest, TheSecondMarkingNoticesAnUnmarkedObject) {
+  start();
+  Rooted head(self_, chain(3));
+  Ref last = load_field<Ref>(load_field<Ref>(head.get(), kLeft), kLeft);
+  RootSources none;
+  at_safepoint(self_, [&] {
+    EXPECT_EQ(find_marking_fault(heap_->regions(), Roots(none), [](Ref) { return false; }), "");
+    EXPECT_NE(find_marking_fault(heap_->regions(), Roots(none), [&](Ref object) { return object == last; }), "");
+  });
+}
+
+}  // namespace
+}  // namespace weft
