@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.function.ToLongFunction;
 import jdk.internal.misc.Unsafe;
 
 /** Memory outside the heap: raw accesses, exhaustion, a truncated mapping and closing an arena that is in use. */
@@ -28,7 +29,10 @@ public class NativeMemory {
         overlappingSwaps();
         exhaustion();
         truncatedMapping();
-        for (int round = 0; round < 5; round++) closeWhileReading();
+        for (int round = 0; round < 3; round++) {
+            closeWhileReading(segment -> segment.asSlice(0, 1 << 16).mismatch(segment.asSlice(1 << 20, 1 << 16)));
+            closeWhileReading(NativeMemory::sum);
+        }
     }
 
     static void misalignedAccesses() {
@@ -104,15 +108,21 @@ public class NativeMemory {
         }
     }
 
+    /** A loop out of which a compiler would like to lift the check that the segment is open. */
+    static long sum(MemorySegment segment) {
+        long sum = 0;
+        for (int i = 0; i < 20_000; i++) sum += segment.getAtIndex(ValueLayout.JAVA_LONG, i);
+        return sum;
+    }
+
     /** The segment is large enough to be unmapped when freed, so a late access would crash. */
-    static void closeWhileReading() throws Exception {
+    static void closeWhileReading(ToLongFunction<MemorySegment> read) throws Exception {
         Arena arena = Arena.ofShared();
         MemorySegment segment = arena.allocate(40 << 20);
-        MemorySegment low = segment.asSlice(0, 1 << 16), high = segment.asSlice(1 << 20, 1 << 16);
-        CountDownLatch reading = new CountDownLatch(1);
+        CountDownLatch reading = new CountDownLatch(2);
         FutureTask<Boolean> reader = new FutureTask<>(() -> {
             try {
-                while (low.mismatch(high) == -1 && high.get(ValueLayout.JAVA_LONG, 0) == 0) reading.countDown();
+                while (read.applyAsLong(segment) <= 0) reading.countDown();
                 return false;
             } catch (IllegalStateException closed) {
                 return true;
