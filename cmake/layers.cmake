@@ -58,7 +58,8 @@ foreach(layer ${WEFT_LAYERS})
 endforeach()
 
 if(BUILD_TESTING AND WEFT_SANITIZER STREQUAL thread)
-  add_test(NAME unit/weakened-orderings COMMAND "${PROJECT_SOURCE_DIR}/tests/weakened-orderings" "${PROJECT_BINARY_DIR}")
+  add_test(NAME unit/weakened-orderings
+           COMMAND "${PROJECT_SOURCE_DIR}/tests/weakened-orderings" "${PROJECT_BINARY_DIR}")
   set_tests_properties(unit/weakened-orderings PROPERTIES LABELS unit TIMEOUT 600)
 endif()
 

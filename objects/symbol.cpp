@@ -40,7 +40,8 @@ class alignas(kCacheLineSize) SymbolShard {
 
   void release(Symbol* symbol) {
     MutexLock lock(mutex_);
-    if (symbol->owners == kImmortalSymbol || --symbol->owners > 0) return;
+    if (symbol->owners == kImmortalSymbol) return;
+    if (--symbol->owners > 0) return;
     Symbol** link = &buckets_[symbol->hash & (bucket_count_ - 1)];
     while (*link != symbol) link = &(*link)->next;
     *link = symbol->next;

@@ -19,7 +19,8 @@ bool accepts(const Method& target, Arguments arguments, Type result) {
   size_t count = target.is_static() ? 0 : 1;
   bool matches = arguments.size() >= count && (count == 0 || arguments[0]->type == Type::kRef);
   for_each_parameter(target.descriptor->view(), [&](std::string_view parameter) {
-    matches = matches && count < arguments.size() && arguments[count++]->type == type_of(basic_type_of(parameter[0]));
+    matches = matches && count < arguments.size() && arguments[count]->type == type_of(basic_type_of(parameter[0]));
+    count++;
   });
   return matches && count == arguments.size() && (result == Type::kVoid || result == type_of(target.result_type));
 }

@@ -25,6 +25,8 @@
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/natives/unsafe_faults.h"
+#include "runtime/support/strings.h"
+#include "runtime/threading/thread_object.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -107,6 +109,15 @@ class NativeFramePrinter {
   int count_ = 0;
 };
 
+void print_crash_thread() {
+  char native_name[16] = "";
+  prctl(PR_GET_NAME, native_name);
+  crash_line("  native thread \"{}\"", native_name);
+  const Thread* thread = Thread::current();
+  if (!thread || !thread->current_object) return;
+  crash_line("  Java thread \"{}\"", to_utf8(ThreadObject(thread->current_object).name()));
+}
+
 // Thread::last_frame is stale while Java code runs, so the newest frame then has to come from the registers.
 void recover_newest_frame(Thread& thread, const mcontext_t& machine) {
   const auto slot_in = [&](int reg) { return reinterpret_cast<Slot*>(machine.gregs[reg]); };
@@ -167,12 +178,11 @@ void report_crash(int number, siginfo_t* info, void* context) {
 
   const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
   const auto pc = static_cast<uintptr_t>(machine.gregs[REG_RIP]);
-  char thread_name[16] = "";
-  prctl(PR_GET_NAME, thread_name);
   crash_line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
   crash_line("#  SIG{} ({:#x}) at pc={:#x}, pid={}, tid={}", sigabbrev_np(number), number, pc, getpid(), gettid());
   if (info->si_code > 0) crash_line("#  Faulting address: {}", info->si_addr);
-  crash_line("#\n\nCurrent thread: \"{}\"", thread_name);
+  crash_line("#");
+  crash_section("Current thread", [] { print_crash_thread(); });
   crash_section("Native frames", [&] { NativeFramePrinter(pc).print(); });
   crash_section("Java frames", [&] { print_crash_java_frames(machine); });
   crash_section("Registers", [&] { print_crash_registers(machine); });

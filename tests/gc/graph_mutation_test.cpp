@@ -132,6 +132,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
     void compare_with_model() {
       std::unordered_map<int64_t, Ref> seen;
       std::vector<Place> places;
+      places.reserve(kRootsPerThread);
       for (size_t i = 0; i < kRootsPerThread; ++i) places.push_back(root(i));
       while (!places.empty()) {
         Place place = places.back();
