@@ -30,7 +30,7 @@ class Tracer {
 template <typename Prefetch, typename Perform>
 [[gnu::always_inline]] inline void perform_prefetched(WorkQueue& queue, size_t limit, Prefetch prefetch,
                                                       Perform perform) {
-  constexpr size_t kWindow = 8;
+  constexpr size_t kWindow = 32;
   Task waiting[kWindow];
   for (size_t taken = 0, done = 0;; ++done) {
     while (taken - done < kWindow && taken < limit && !queue.is_empty()) {

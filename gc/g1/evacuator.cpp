@@ -1,5 +1,7 @@
 #include "gc/g1/evacuator.h"
 
+#include <cstring>
+
 #include "gc/array_chunk.h"
 #include "gc/untorn_copy.h"
 
@@ -7,6 +9,20 @@ namespace weft::g1 {
 namespace {
 
 constexpr size_t kCopyBuffersPerRegion = 32;
+constexpr size_t kCopyPrefetchDistance = 8 * kCacheLineSize;
+
+// Most objects are a few words long, and are best copied with few branches and no call.
+[[gnu::always_inline]] inline void copy_body(std::byte* to, const std::byte* from, size_t size) {
+  auto copy_ends = [&](size_t bytes) __attribute__((always_inline)) {
+    __builtin_memcpy(to, from, bytes);
+    __builtin_memcpy(to + size - bytes, from + size - bytes, bytes);
+  };
+  if (kThreadSanitizer) return move_untorn(to, from, size);
+  if (size - 16 <= 16) return copy_ends(16);
+  if (size - 32 <= 32) return copy_ends(32);
+  if (size - 64 <= 64) return copy_ends(64);
+  if (size != sizeof(Object)) std::memcpy(to, from, size);
+}
 
 }  // namespace
 
@@ -47,7 +63,9 @@ void Evacuator::scan_unusual(Ref object, const Class& klass) {
   }
   std::byte* start = buffer->top;
   Ref copied = object_at(start);
-  move_untorn(start, bytes_of(object), size);
+  // The claim below waits for these stores.
+  __builtin_prefetch(start + kCopyPrefetchDistance, 1);
+  copy_body(start, bytes_of(object), size);
   header.older().write(copied);
   if (is_alone) {
     header.copied_to(copied).write(object);
@@ -91,7 +109,10 @@ void Evacuator::drain(size_t limit) {
   perform_prefetched(
       queue, limit,
       [](Task task) {
-        if (!ArrayChunks::is_one(task)) __builtin_prefetch(decode(*reinterpret_cast<NarrowRef*>(task)), 1);
+        if (ArrayChunks::is_one(task)) return;
+        std::byte* object = bytes_of(decode(*reinterpret_cast<NarrowRef*>(task)));
+        __builtin_prefetch(object, 1);
+        __builtin_prefetch(object + kCacheLineSize - kObjectAlignment);
       },
       [&](Task task) __attribute__((always_inline)) {
         if (ArrayChunks::is_one(task)) [[unlikely]]

@@ -15,6 +15,8 @@ constexpr double kCostlyYoungPauses = 0.02, kCostlyFullPauses = 0.05, kThrashing
 constexpr size_t kThrashingFreePercent = 2;
 // Objects that survive a pause at this rate are not worth copying again.
 constexpr double kLongLived = 0.9;
+// The cost of a live byte in a full collection, beside that of a copied byte in a young one.
+constexpr double kFullCostFactor = 2;
 
 double ratio(auto part, auto whole) {
   return whole > 0 ? std::min(1.0, static_cast<double>(part) / static_cast<double>(whole)) : 1;
@@ -55,8 +57,8 @@ void Policy::record_young(PauseTimes pause, const Occupancy& before, const Occup
   eden_survival_ = cautious_estimate(eden_survival_, eden_survival);
   survivor_survival_ = cautious_estimate(survivor_survival_, ratio(from_survivors, sum_of(survivors_)));
   choose_tenuring_threshold(result, eden_survival);
-  resize_eden(pause, after);
-  wants_full_ = after.old > old_limit_;
+  resize_eden(pause, after, eden_survival);
+  wants_full_ = after.old > old_limit_ || is_full_cheaper(after, from_eden + from_survivors);
   set_eden_budget(after);
   pause_nanos_since_full_ += pause.end - pause.start;
   last_pause_end_ = pause.end;
@@ -75,22 +77,37 @@ void Policy::choose_tenuring_threshold(const EvacuationResult& result, double ed
   survivors_ = result.kept_young;
 }
 
-void Policy::resize_eden(PauseTimes pause, const Occupancy& after) {
+// Fresh memory is dear, so eden grows only if that is likely to save copying, which it cannot while all survives.
+void Policy::resize_eden(PauseTimes pause, const Occupancy& after, double eden_survival) {
   if (ratio(pause.end - pause.start, pause.end - last_pause_end_) < kCostlyYoungPauses) return;
   size_t largest = sizes_.max_young ? in_regions(sizes_.max_young)
                                     : std::max(in_regions(std::max(kAmpleEden, sizes_.initial * 2 / 3)), 2 * after.old);
-  eden_target_ = std::max(eden_target_, std::min({2 * eden_target_, largest, capacity_}));
+  size_t wanted = eden_survival > kLongLived ? std::min(after.old / 2, 2 * eden_target_) : 2 * eden_target_;
+  eden_target_ = std::max(eden_target_, std::min({wanted, largest, capacity_}));
 }
 
-// As much of the target as leaves room for the next pause's copies. A full collection needs none.
-void Policy::set_eden_budget(const Occupancy& after) {
+// In a tight heap, the room that a young collection needs for its copies can leave so little eden that it does more
+// work for each byte allocated than a full one. Half of what has piled up since the last full one is taken for dead.
+bool Policy::is_full_cheaper(const Occupancy& after, size_t copied_bytes) const {
+  size_t used = after.old + after.survivor;
+  size_t live = (used + std::min(used, live_after_full_)) / 2;
+  size_t eden_before_full = std::min(eden_target_, capacity_ - used), eden_before_young = eden_leaving_reserve(after);
+  return eden_before_full > eden_before_young &&
+         scaled(live, kFullCostFactor) * eden_before_young < in_regions(copied_bytes) * eden_before_full;
+}
+
+// As much of the target as leaves room for the next pause's copies.
+size_t Policy::eden_leaving_reserve(const Occupancy& after) const {
   constexpr double kMargin = 1.15;
   size_t free = capacity_ - after.survivor - after.old;
-  if (!wants_full_) {
-    size_t reserve = scaled(after.survivor, std::min(1.0, survivor_survival_ * kMargin)) + 2 + capacity_ / 64;
-    free = scaled(free - std::min(free, reserve), 1 / (1 + std::min(1.0, eden_survival_ * kMargin)));
-  }
-  eden_budget_ = std::max<size_t>(1, std::min(eden_target_, free));
+  size_t reserve = scaled(after.survivor, std::min(1.0, survivor_survival_ * kMargin)) + 2 + capacity_ / 64;
+  return std::min(eden_target_,
+                  scaled(free - std::min(free, reserve), 1 / (1 + std::min(1.0, eden_survival_ * kMargin))));
+}
+
+void Policy::set_eden_budget(const Occupancy& after) {
+  size_t free = capacity_ - after.survivor - after.old;
+  eden_budget_ = std::max<size_t>(1, wants_full_ ? std::min(eden_target_, free) : eden_leaving_reserve(after));
 }
 
 void Policy::record_full(PauseTimes pause, const Occupancy& after, bool was_for_allocation) {
@@ -105,6 +122,7 @@ void Policy::record_full(PauseTimes pause, const Occupancy& after, bool was_for_
                    ratio(pause_nanos_since_full_ + duration, elapsed) > kThrashingPauses;
   if (was_for_allocation) futile_collections_ = is_futile ? futile_collections_ + 1 : 0;
 
+  live_after_full_ = after.old;
   survivors_ = {};
   // With so little room, no young collection could copy anything.
   wants_full_ = free < 4;

@@ -39,7 +39,9 @@ class Policy {
   static constexpr int kMostFutileCollections = 5;
 
   size_t survivor_limit() const;
-  void resize_eden(PauseTimes pause, const Occupancy& after);
+  void resize_eden(PauseTimes pause, const Occupancy& after, double eden_survival);
+  bool is_full_cheaper(const Occupancy& after, size_t copied_bytes) const;
+  size_t eden_leaving_reserve(const Occupancy& after) const;
   void choose_tenuring_threshold(const EvacuationResult& result, double eden_survival);
   void set_eden_budget(const Occupancy& after);
   size_t in_regions(size_t bytes) const { return bytes / sizes_.region; }
@@ -49,7 +51,7 @@ class Policy {
   const uint32_t max_tenuring_threshold_;
 
   size_t eden_target_, eden_budget_ = 0;
-  size_t old_limit_;
+  size_t old_limit_, live_after_full_ = 0;
   bool wants_full_ = false;
   uint32_t tenuring_threshold_;
   // The shares of eden and of the survivors that the next young pause is expected to copy.
