@@ -64,7 +64,7 @@ TEST_F(Locking, OnlyTheOwnerHoldsOrExits) {
 TEST_F(Locking, AContenderInflatesAndGetsTheLockAtTheLastExit) {
   monitor_enter(self, object);
   monitor_enter(self, object);
-  int value = 0;
+  int64_t value = 0;
   WatchedThread contender(self, [&](Thread& thread) {
     Synchronized held(thread, object);
     EXPECT_EQ(value, 1);
@@ -80,7 +80,7 @@ TEST_F(Locking, AContenderInflatesAndGetsTheLockAtTheLastExit) {
 // Nobody sleeps here, so nothing but the lock itself orders the two threads.
 void hand_over_without_contention(Thread& self, Ref object) {
   std::atomic<int> turn = 0;
-  int value = 0;
+  int64_t value = 0;
   run_threads(self, 2, [&](Thread& thread, int index) {
     for (int mine = index; mine < 20; mine += 2) {
       poll_until(thread, [&] { return turn.load(std::memory_order_relaxed) == mine; });

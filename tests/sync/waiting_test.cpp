@@ -141,7 +141,7 @@ TEST_F(Waiting, DistantDeadlinesDoNotWrapAround) {
 
 TEST_F(Waiting, APermitPublishesWhatCameBeforeIt) {
   Parker parkers[2];
-  int ball = 0;
+  int64_t ball = 0;
   parkers[0].unpark();
   run_threads(self, 2, [&](Thread& thread, int index) {
     for (int mine = index; mine < 1000; mine += 2) {

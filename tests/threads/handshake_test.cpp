@@ -30,7 +30,7 @@ TEST(Handshake, ARunningThreadRunsTheClosureItself) {
   spin_until(running);
   // Plain data crosses in both directions with nothing but the handshake to order it.
   for (int question = 0; question < 200; question++) {
-    int answer = 0;
+    int64_t answer = 0;
     Thread* ran_on = nullptr;
     EXPECT_TRUE(handshake_with(self, target.thread(), [&](Thread&) {
       answer = question + 1;
@@ -45,7 +45,7 @@ TEST(Handshake, ARunningThreadRunsTheClosureItself) {
 TEST(Handshake, TheRequesterActsForAThreadInASafeRegion) {
   AttachedThread self;
   Flag safe_now, served;
-  int value = 0;
+  int64_t value = 0;
   TestThread target(self, [&](Thread& thread) {
     value = 1;
     {

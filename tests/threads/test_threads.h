@@ -6,13 +6,15 @@
 
 #include <atomic>
 #include <deque>
+#include <memory>
 #include <thread>
 
 #include "threads/attach.h"
 
 namespace weft {
 
-class Flag {
+// Alone in its word: ThreadSanitizer remembers only a few accesses to each, and spinning would push out a neighbour's.
+class alignas(8) Flag {
  public:
   void set() { set_.store(true, std::memory_order_relaxed); }
   bool is_set() const { return set_.load(std::memory_order_relaxed); }
@@ -48,7 +50,8 @@ class TestThread {
   template <typename Body>
   TestThread(Thread& self, Body body)
       : self_(self), thread_(prepare_thread(self)), native_([this, body] {
-          adopt_thread(thread_, {});
+          auto stack = std::make_unique_for_overwrite<std::byte[]>(Thread::kStackSlack);
+          adopt_thread(thread_, {stack.get(), Thread::kStackSlack});
           body(thread_);
           detach_current_thread(thread_);
         }) {}

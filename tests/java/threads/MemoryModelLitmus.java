@@ -6,7 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 public class MemoryModelLitmus {
     static final int CELLS = 256;
-    static final long NANOS_EACH = 120_000_000;
+    // A busy machine seldom runs both threads at once, so a case goes on until it has had enough such sweeps.
+    static final int SWEEPS_IN_STEP = 200;
+    static final long LONGEST_NANOS = 500_000_000;
     static final VarHandle X, Y;
 
     static {
@@ -50,15 +52,19 @@ public class MemoryModelLitmus {
     }
 
     // The threads line up before each cell for as long as both are running, and then start at varying offsets.
-    static void sweep(Cell[] cells, Actor actor, int stagger) {
-        boolean inStep = true;
+    static boolean sweep(Cell[] cells, Actor actor, int stagger) {
+        boolean inStep = true, waited = false;
         for (int i = 0; i < CELLS; i++) {
             Cell cell = cells[i];
             cell.arrivals.incrementAndGet();
-            for (int spins = 0; inStep && cell.arrivals.get() < 2; spins++) inStep = spins < 2000;
+            for (int spins = 0; inStep && cell.arrivals.get() < 2; spins++) {
+                inStep = spins < 2000;
+                waited = true;
+            }
             for (int delay = i / stagger % 16; delay > 0; delay--) cell.arrivals.get();
             actor.act(cell);
         }
+        return inStep && waited;
     }
 
     static int count(Actor one, Actor other, Outcome outcome) throws InterruptedException {
@@ -72,12 +78,12 @@ public class MemoryModelLitmus {
                 meet(arrivals, meeting + 2);
             }
         });
-        int seen = 0;
-        long end = System.nanoTime() + NANOS_EACH;
-        for (int round = 0; round < 3 || System.nanoTime() < end; round++) {
+        int seen = 0, inStep = 0;
+        long end = System.nanoTime() + LONGEST_NANOS;
+        for (int round = 0; round < 3 || inStep < SWEEPS_IN_STEP && System.nanoTime() < end; round++) {
             for (int i = 0; i < CELLS; i++) cells[i] = new Cell();
             meet(arrivals, 4 * round + 2);
-            sweep(cells, one, 1);
+            if (sweep(cells, one, 1)) inStep++;
             meet(arrivals, 4 * round + 4);
             for (Cell cell : cells) seen += outcome.holds(cell) ? 1 : 0;
         }
