@@ -36,6 +36,12 @@ std::string_view describe_failure(const EvacuationResult& result) {
 
 }  // namespace
 
+struct G1Heap::PauseTimer {
+  PauseTimes read() const { return {start, monotonic_nanos(), read_clock(CLOCK_THREAD_CPUTIME_ID) - start_of_work}; }
+
+  const int64_t start = monotonic_nanos(), start_of_work = read_clock(CLOCK_THREAD_CPUTIME_ID);
+};
+
 G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
     : sizes_(sizes),
       layout_(std::move(regions), sizes.workers),
@@ -149,37 +155,36 @@ void G1Heap::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operat
 
 EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view cause, bool moves_old) {
   EvacuationResult result;
-  run_pause(roots, [&](int64_t start) {
+  run_pause(roots, [&](const PauseTimer& timer) {
     Occupancy before = occupancy();
     EvacuationPlan plan = policy_.plan_evacuation();
     plan.moves_old = moves_old;
     result = evacuate(layout_, roots, plan);
-    policy_.record_young({start, monotonic_nanos()}, before, occupancy(), result);
+    policy_.record_young(timer.read(), before, occupancy(), result);
     return fmt::format("Pause Young ({}) ({}){}", moves_old ? "Mixed" : "Normal", cause, describe_failure(result));
   });
   return result;
 }
 
 void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort effort) {
-  run_pause(roots, [&](int64_t start) {
+  run_pause(roots, [&](const PauseTimer& timer) {
     compact(layout_, roots, effort);
-    int64_t end = monotonic_nanos();
-    policy_.record_full({start, end}, occupancy(), cause == CollectionCause::kAllocationFailure);
-    last_full_nanos_.store(end, std::memory_order_relaxed);
+    policy_.record_full(timer.read(), occupancy(), cause == CollectionCause::kAllocationFailure);
+    last_full_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
     // A program that has just run out will want the memory again.
     if (cause == CollectionCause::kExplicit) regions_.uncommit_down_to(policy_.wanted_capacity(occupancy()));
     return fmt::format("Pause Full ({})", name_of(cause));
   });
 }
 
-void G1Heap::run_pause(const Roots& roots, FunctionRef<std::string(int64_t)> collect) {
+void G1Heap::run_pause(const Roots& roots, FunctionRef<std::string(const PauseTimer&)> collect) {
   if (flags.VerifyBeforeGC) verify(roots, "before");
-  int64_t start = monotonic_nanos();
+  PauseTimer timer;
   size_t used_before = used_bytes();
-  std::string title = collect(start);
+  std::string title = collect(timer);
   layout_.eden.restart(policy_.eden_budget());
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
-  log_pause({pause_count_, title, used_before, used_bytes(), committed_bytes(), monotonic_nanos() - start});
+  log_pause({pause_count_, title, used_before, used_bytes(), committed_bytes(), monotonic_nanos() - timer.start});
   if (flags.VerifyAfterGC) verify(roots, "after");
   ++pause_count_;
 }

@@ -43,6 +43,8 @@ class G1Heap final : public Heap {
   const Regions& regions() const { return regions_; }
 
  private:
+  struct PauseTimer;
+
   std::byte* try_allocate(Tlab& tlab, size_t size);
   std::byte* allocate_humongous(size_t size);
   void stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) REQUIRES(pause_mutex_);
@@ -53,7 +55,7 @@ class G1Heap final : public Heap {
   EvacuationResult run_young_pause(const Roots& roots, std::string_view cause, bool moves_old = false);
   void run_full_pause(const Roots& roots, CollectionCause cause, Effort effort);
   // `collect` returns the title for the log.
-  void run_pause(const Roots& roots, FunctionRef<std::string(int64_t start)> collect);
+  void run_pause(const Roots& roots, FunctionRef<std::string(const PauseTimer&)> collect);
   void verify(const Roots& roots, std::string_view when);
   Occupancy occupancy() const;
 

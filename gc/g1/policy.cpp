@@ -12,6 +12,7 @@ constexpr size_t kAmpleEden = 256 * kMiB;
 constexpr size_t kLeastOldGrowth = 64 * kMiB;
 // Shares of the elapsed time.
 constexpr double kCostlyYoungPauses = 0.02, kCostlyFullPauses = 0.05, kThrashingPauses = 0.95;
+constexpr int64_t kFirstTouchNanosPerMiB = 400'000;
 constexpr size_t kThrashingFreePercent = 2;
 // Objects that survive a pause at this rate are not worth copying again.
 constexpr double kLongLived = 0.9;
@@ -77,9 +78,13 @@ void Policy::choose_tenuring_threshold(const EvacuationResult& result, double ed
   survivors_ = result.kept_young;
 }
 
-// Fresh memory is dear, so eden grows only if that is likely to save copying, which it cannot while all survives.
+// Eden grows once pauses have wasted as much time as touching the fresh memory will take. While everything survives,
+// growing saves no copying, and eden merely keeps pace with the old generation.
 void Policy::resize_eden(PauseTimes pause, const Occupancy& after, double eden_survival) {
-  if (ratio(pause.end - pause.start, pause.end - last_pause_end_) < kCostlyYoungPauses) return;
+  auto allowed = static_cast<int64_t>(static_cast<double>(pause.end - last_pause_end_) * kCostlyYoungPauses);
+  excess_young_nanos_ = std::max<int64_t>(0, excess_young_nanos_ + pause.work - allowed);
+  if (excess_young_nanos_ < static_cast<int64_t>(eden_target_ * sizes_.region / kMiB) * kFirstTouchNanosPerMiB) return;
+  excess_young_nanos_ = 0;
   size_t largest = sizes_.max_young ? in_regions(sizes_.max_young)
                                     : std::max(in_regions(std::max(kAmpleEden, sizes_.initial * 2 / 3)), 2 * after.old);
   size_t wanted = eden_survival > kLongLived ? std::min(after.old / 2, 2 * eden_target_) : 2 * eden_target_;
@@ -113,7 +118,7 @@ void Policy::set_eden_budget(const Occupancy& after) {
 void Policy::record_full(PauseTimes pause, const Occupancy& after, bool was_for_allocation) {
   int64_t duration = pause.end - pause.start, elapsed = pause.end - last_full_end_;
   size_t free = capacity_ - after.old;
-  bool is_costly = was_for_allocation && ratio(duration, elapsed) > kCostlyFullPauses;
+  bool is_costly = was_for_allocation && ratio(pause.work, elapsed) > kCostlyFullPauses;
   size_t growth = std::max(in_regions(kLeastOldGrowth), is_costly ? 2 * after.old : after.old);
   // The rest keeps eden from dwindling until young pauses cost more than a full one.
   old_limit_ = std::min(std::max(after.old + growth, in_regions(sizes_.initial) * 3 / 4), capacity_ - free / 4);

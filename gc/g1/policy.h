@@ -15,6 +15,8 @@ struct Occupancy {
 
 struct PauseTimes {
   int64_t start, end;
+  // The processor time of the thread that ran it. Unlike the elapsed time, a busy machine does not inflate it.
+  int64_t work;
 };
 
 class Policy {
@@ -60,6 +62,8 @@ class Policy {
 
   int64_t last_pause_end_, last_full_end_;
   int64_t pause_nanos_since_full_ = 0;
+  // The work of young pauses beyond their allowed share of the time, since eden last grew.
+  int64_t excess_young_nanos_ = 0;
   int futile_collections_ = 0;
 };
 

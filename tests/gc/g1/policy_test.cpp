@@ -11,7 +11,7 @@ class PolicyTest : public testing::Test {
  protected:
   PauseTimes pause_after(int64_t running_millis, int64_t pause_millis) {
     int64_t start = now_ + running_millis * kNanosPerMilli;
-    return {start, now_ = start + pause_millis * kNanosPerMilli};
+    return {start, now_ = start + pause_millis * kNanosPerMilli, pause_millis * kNanosPerMilli};
   }
   // A twentieth of eden survives.
   void young(Policy& policy, int64_t pause_millis, size_t old = 0) {
@@ -28,10 +28,24 @@ class PolicyTest : public testing::Test {
 
 TEST_F(PolicyTest, EdenGrowsOnlyWhilePausesAreCostly) {
   size_t first = policy_.eden_budget();
-  young(policy_, 0);
+  for (int i = 0; i < 100; ++i) young(policy_, 1);
+  young(policy_, 5);
   EXPECT_EQ(policy_.eden_budget(), first);
-  young(policy_, 20);
+  for (int i = 0; i < 3; ++i) young(policy_, 5);
   EXPECT_GT(policy_.eden_budget(), first);
+}
+
+TEST_F(PolicyTest, PrefersAFullCollectionOnlyWhenSurvivorsSqueezeEden) {
+  sizes_.initial = sizes_.min_young = sizes_.max;
+  auto wants_full_after_copying = [&](size_t survivors) {
+    Policy policy(sizes_, kMaxAge, now_);
+    EvacuationResult result;
+    result.kept_young[0] = survivors * kMiB;
+    policy.record_young(pause_after(100, 10), {500, 0, 300}, {0, survivors, 300}, result);
+    return policy.wants_full();
+  };
+  EXPECT_FALSE(wants_full_after_copying(50));
+  EXPECT_TRUE(wants_full_after_copying(300));
 }
 
 TEST_F(PolicyTest, YoungSizeFlagsFixEden) {
