@@ -18,7 +18,8 @@ struct RegionCounts {
 struct PauseRecord {
   uint64_t number;
   int64_t start;
-  std::string title;  // Such as "Pause Full (System.gc())".
+  int64_t start_of_work;  // On the processor clock of the thread that runs the pause.
+  std::string title;      // Such as "Pause Full (System.gc())".
   size_t used_before, used_after, committed;
   RegionCounts regions_before, regions_after;
   size_t next_eden;

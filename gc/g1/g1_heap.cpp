@@ -32,6 +32,10 @@ std::string_view name_of(CollectionCause cause) {
   fatal("unknown cause");
 }
 
+PauseTimes times_so_far(const PauseRecord& pause) {
+  return {pause.start, monotonic_nanos(), read_clock(CLOCK_THREAD_CPUTIME_ID) - pause.start_of_work};
+}
+
 std::string_view describe_failure(const EvacuationResult& result) {
   if (!result.ran_out_of_room) return result.met_pinned_object ? " (Evacuation Failure: Pinned)" : "";
   return result.met_pinned_object ? " (Evacuation Failure: Allocation / Pinned)" : " (Evacuation Failure: Allocation)";
@@ -219,7 +223,7 @@ EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view ca
     result = evacuate(layout_, roots, plan);
     if (starts_cycle) begin_cycle(roots);
     last_young_pause_end_ = monotonic_nanos();
-    policy_.record_young({record.start, last_young_pause_end_}, before, occupancy(), result);
+    policy_.record_young(times_so_far(record), before, occupancy(), result);
     if (remembered.is_complete && !remembered.next_candidate()) end_mixed_phase();
     open_eden();
     record.title = fmt::format("Pause Young ({}) ({}){}", name, cause, describe_failure(result));
@@ -253,9 +257,8 @@ void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort ef
     layout_.remembered.clear();
     store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
     compact(layout_, roots, effort);
-    int64_t end = monotonic_nanos();
-    policy_.record_full({record.start, end}, occupancy(), cause == CollectionCause::kAllocationFailure);
-    last_full_nanos_.store(end, std::memory_order_relaxed);
+    policy_.record_full(times_so_far(record), occupancy(), cause == CollectionCause::kAllocationFailure);
+    last_full_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
     // A program that has just run out will want the memory again.
     if (cause == CollectionCause::kExplicit) {
       while (regions_.uncommit_one_above(policy_.wanted_capacity(occupancy()))) {
@@ -278,6 +281,7 @@ void G1Heap::open_eden() {
 void G1Heap::run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect) {
   if (flags.VerifyBeforeGC) verify(roots, fmt::format("before GC({})", number));
   PauseRecord record = begin_pause_record(number, used_bytes(), count_regions());
+  record.start_of_work = read_clock(CLOCK_THREAD_CPUTIME_ID);
   collect(record);
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
   record.used_after = used_bytes();

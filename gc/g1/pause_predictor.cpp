@@ -20,14 +20,13 @@ void follow_steadily(double& average, double sample, double slack) {
 
 }  // namespace
 
-void PausePredictor::record(const EvacuationResult& result, int64_t pause_nanos, int64_t cycle_nanos,
-                            size_t allocated) {
+void PausePredictor::record(const EvacuationResult& result, Nanos nanos, size_t allocated) {
   const EvacuationWork& work = result.work;
   auto copying = static_cast<double>(work.eden + work.survivors + work.old);
   auto cards = static_cast<double>(work.cards);
   double total = copying + cards + static_cast<double>(work.old_slots) + kWorkOfAnyTrace;
-  follow_steadily(nanos_per_work_, static_cast<double>(result.trace_nanos) / total, 0);
-  follow_steadily(fixed_nanos_, static_cast<double>(pause_nanos - result.trace_nanos), 100'000);
+  follow_steadily(nanos_per_work_, static_cast<double>(nanos.trace) / total, 0);
+  follow_steadily(fixed_nanos_, static_cast<double>(nanos.pause - nanos.trace), 100'000);
 
   auto sum = [](const AgeTable& table) { return std::accumulate(table.begin(), table.end(), 0.0); };
   if (double copied = sum(result.kept_young) + sum(result.promoted); copied > 0) {
@@ -36,7 +35,7 @@ void PausePredictor::record(const EvacuationResult& result, int64_t pause_nanos,
   survivor_work_ = sum(result.kept_young) * work_per_copied_byte_;
   if (allocated == 0) return;
   work_per_eden_byte_.add((static_cast<double>(work.eden) + cards) / static_cast<double>(allocated));
-  double overhead = (fixed_nanos_ + cards * nanos_per_work_) / static_cast<double>(std::max<int64_t>(cycle_nanos, 1));
+  double overhead = (fixed_nanos_ + cards * nanos_per_work_) / static_cast<double>(std::max<int64_t>(nanos.period, 1));
   least_eden_bytes_ = static_cast<double>(allocated) * std::min(1.5, overhead / kMostOverhead);
 }
 

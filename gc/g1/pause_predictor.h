@@ -11,8 +11,12 @@ class PausePredictor {
  public:
   explicit PausePredictor(int64_t goal_nanos) : goal_nanos_(static_cast<double>(goal_nanos)) {}
 
-  // `cycle_nanos` is from the end of the pause before to the end of this one. `allocated` is 0 if this one came early.
-  void record(const EvacuationResult& result, int64_t pause_nanos, int64_t cycle_nanos, size_t allocated);
+  struct Nanos {
+    int64_t trace, pause;
+    int64_t period;  // From the end of the pause before to the end of this one.
+  };
+  // `allocated` is 0 if this pause came early.
+  void record(const EvacuationResult& result, Nanos nanos, size_t allocated);
 
   // With `leaves_room`, half of the pause is kept for old regions.
   size_t eden_bytes(bool leaves_room) const;

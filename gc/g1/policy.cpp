@@ -16,6 +16,9 @@ constexpr size_t kLeastOldGrowth = 64 * kMiB;
 constexpr double kShareOfYoung = 0.25, kShareOfOld = 0.75;
 constexpr double kThrashingPauses = 0.95;
 constexpr double kFirstCycleNanosPerByte = 1;
+constexpr int64_t kFirstTouchNanosPerMiB = 400'000;
+// The cost of a live byte in a full collection, beside that of a copied byte in a young one.
+constexpr double kFullCostFactor = 2;
 constexpr size_t kThrashingFreePercent = 2;
 // Objects that survive a pause at this rate are not worth copying again.
 constexpr double kLongLived = 0.9;
@@ -78,7 +81,10 @@ void Policy::record_young(PauseTimes pause, const Occupancy& before, const Occup
   survivor_survival_ = cautious_estimate(survivor_survival_, ratio(from_survivors, sum_of(survivors_)));
   choose_tenuring_threshold(result, eden_survival);
   size_t allocated = 2 * before.spent >= eden_budget_ ? before.spent * sizes_.region : 0;
-  predictor_.record(result, pause.end - pause.start, pause.end - last_pause_end_, allocated);
+  // Time for which the pause had no processor says nothing about its work, and a smaller eden would not win it back.
+  auto trace_nanos =
+      static_cast<int64_t>(static_cast<double>(result.trace_nanos) * ratio(pause.work, pause.end - pause.start));
+  predictor_.record(result, {trace_nanos, pause.work, pause.end - last_pause_end_}, allocated);
   wants_refinement_ =
       sizes_.concurrent_workers > 0 && static_cast<double>(result.work.cards) > predictor_.total_work() / 50;
   last_promotion_ = in_regions(sum_of(result.promoted)) + 1;
@@ -86,8 +92,9 @@ void Policy::record_young(PauseTimes pause, const Occupancy& before, const Occup
     pacer_.record_growth(after.old - std::min(after.old, last_old_), pause.end);
   else
     pacer_.record_growth(last_promotion_, pause.end);
-  resize_eden(pause, after);
-  wants_full_ = sizes_.concurrent_workers == 0 && after.old > old_limit_;
+  resize_eden(pause, after, eden_survival);
+  wants_full_ =
+      sizes_.concurrent_workers == 0 && (after.old > old_limit_ || is_full_cheaper(after, from_eden + from_survivors));
   set_eden_budget(after);
   pause_nanos_since_full_ += pause.end - pause.start;
   last_pause_end_ = pause.end;
@@ -111,19 +118,41 @@ void Policy::choose_tenuring_threshold(const EvacuationResult& result, double ed
   survivors_ = result.kept_young;
 }
 
-void Policy::resize_eden(PauseTimes pause, const Occupancy& after) {
-  if (ratio(pause.end - pause.start, pause.end - last_pause_end_) < kShareOfYoung * sizes_.tolerated_share) return;
+// Eden grows once pauses have wasted as much time as touching the fresh memory will take. While everything survives,
+// growing saves no copying, and eden merely keeps pace with the old generation.
+void Policy::resize_eden(PauseTimes pause, const Occupancy& after, double eden_survival) {
+  auto allowed =
+      static_cast<int64_t>(static_cast<double>(pause.end - last_pause_end_) * kShareOfYoung * sizes_.tolerated_share);
+  excess_young_nanos_ = std::max<int64_t>(0, excess_young_nanos_ + pause.work - allowed);
+  if (excess_young_nanos_ < static_cast<int64_t>(eden_target_ * sizes_.region / kMiB) * kFirstTouchNanosPerMiB) return;
+  excess_young_nanos_ = 0;
   size_t largest = sizes_.max_young ? in_regions(sizes_.max_young)
                                     : std::max(in_regions(std::max(kAmpleEden, sizes_.initial * 2 / 3)), 2 * after.old);
-  eden_target_ = std::max(eden_target_, std::min({2 * eden_budget_, largest, capacity_}));
+  size_t wanted = eden_survival > kLongLived ? std::min(after.old / 2, 2 * eden_budget_) : 2 * eden_budget_;
+  eden_target_ = std::max(eden_target_, std::min({wanted, largest, capacity_}));
 }
 
-// As much of the target as leaves room for the next pause's copies. A full collection needs none.
-void Policy::set_eden_budget(const Occupancy& after) {
+// In a tight heap, the room that a young collection needs for its copies can leave so little eden that it does more
+// work for each byte allocated than a full one. Half of what has piled up since the last full one is taken for dead.
+bool Policy::is_full_cheaper(const Occupancy& after, size_t copied_bytes) const {
+  size_t used = after.old + after.survivor;
+  size_t live = (used + std::min(used, marked_live_)) / 2;
+  size_t eden_before_full = std::min(eden_target_, capacity_ - used);
+  size_t eden_before_young = std::min(eden_target_, eden_leaving_reserve(after));
+  return eden_before_full > eden_before_young &&
+         scaled(live, kFullCostFactor) * eden_before_young < in_regions(copied_bytes) * eden_before_full;
+}
+
+// The most that leaves room for the next pause's copies.
+size_t Policy::eden_leaving_reserve(const Occupancy& after) const {
   constexpr double kMargin = 1.15;
   size_t free = capacity_ - after.survivor - after.old;
   size_t reserve = scaled(after.survivor, std::min(1.0, survivor_survival_ * kMargin)) + 2 + capacity_ / 64;
-  size_t usable = scaled(free - std::min(free, reserve), 1 / (1 + std::min(1.0, eden_survival_ * kMargin)));
+  return scaled(free - std::min(free, reserve), 1 / (1 + std::min(1.0, eden_survival_ * kMargin)));
+}
+
+void Policy::set_eden_budget(const Occupancy& after) {
+  size_t free = capacity_ - after.survivor - after.old, usable = eden_leaving_reserve(after);
   is_short_ = usable <= capacity_ / 64;
   wants_full_ |= is_short_ && sizes_.concurrent_workers > 0 && stage_ == Stage::kIdle;
   size_t target = eden_target_;
@@ -218,7 +247,7 @@ void Policy::record_full(PauseTimes pause, const Occupancy& after, bool was_for_
   size_t free = capacity_ - after.old;
   stage_ = Stage::kIdle;
   marked_live_ = old_at_cycle_end_ = after.old;
-  set_old_limit(after.old, was_for_allocation && ratio(duration, elapsed) > kShareOfOld * sizes_.tolerated_share);
+  set_old_limit(after.old, was_for_allocation && ratio(pause.work, elapsed) > kShareOfOld * sizes_.tolerated_share);
 
   bool is_futile = free * 100 < capacity_ * kThrashingFreePercent &&
                    ratio(pause_nanos_since_full_ + duration, elapsed) > kThrashingPauses;

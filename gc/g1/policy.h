@@ -27,6 +27,8 @@ struct RegionLiveness {
 
 struct PauseTimes {
   int64_t start, end;
+  // The processor time of the thread that ran it. Unlike the elapsed time, a busy machine does not inflate it.
+  int64_t work;
 };
 
 class Policy {
@@ -40,7 +42,9 @@ class Policy {
   bool is_short_of_room() const { return is_short_; }
   bool wants_cycle(const Occupancy& now) const;
   bool wants_refinement() const { return wants_refinement_; }
-  EvacuationPlan plan_evacuation() const { return {.tenuring_threshold = tenuring_threshold_, .survivor_regions = survivor_limit()}; }
+  EvacuationPlan plan_evacuation() const {
+    return {.tenuring_threshold = tenuring_threshold_, .survivor_regions = survivor_limit()};
+  }
   // Takes from `remembered` as many candidates as the pause has time and room for.
   std::vector<Candidate> choose_old_regions(RememberedSets& remembered, const Occupancy& now) const;
   // Leaves in `regions`, best first, those that are worth evacuating.
@@ -68,7 +72,9 @@ class Policy {
   static constexpr int kMostFutileCollections = 5;
 
   size_t survivor_limit() const;
-  void resize_eden(PauseTimes pause, const Occupancy& after);
+  void resize_eden(PauseTimes pause, const Occupancy& after, double eden_survival);
+  bool is_full_cheaper(const Occupancy& after, size_t copied_bytes) const;
+  size_t eden_leaving_reserve(const Occupancy& after) const;
   void choose_tenuring_threshold(const EvacuationResult& result, double eden_survival);
   void set_eden_budget(const Occupancy& after);
   void set_old_limit(size_t live, bool is_costly);
@@ -89,6 +95,8 @@ class Policy {
 
   int64_t last_pause_end_, last_full_end_;
   int64_t pause_nanos_since_full_ = 0;
+  // The work of young pauses beyond their allowed share of the time, since eden last grew.
+  int64_t excess_young_nanos_ = 0;
   int futile_collections_ = 0;
 
   enum class Stage { kIdle, kMarking, kMixed } stage_ = Stage::kIdle;

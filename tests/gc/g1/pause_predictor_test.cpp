@@ -17,7 +17,9 @@ struct SimulatedPauses {
       result.work.cards = card_work;
       result.trace_nanos = static_cast<int64_t>(2 * (result.work.eden + card_work + 100'000));
       pause = result.trace_nanos + 50'000;
-      predictor.record(result, pause, pause + static_cast<int64_t>(static_cast<double>(eden) * nanos_per_byte), eden);
+      predictor.record(
+          result, {result.trace_nanos, pause, pause + static_cast<int64_t>(static_cast<double>(eden) * nanos_per_byte)},
+          eden);
       eden = std::clamp(predictor.eden_bytes(false), kMiB, 2 * eden);
     }
     return pause;
