@@ -41,7 +41,7 @@ class UnloadingPace {
   uint64_t unloadings_ = LoaderData::unloadings();
 };
 
-// Step 1, as a part of RootSource::sweep_dead.
+// Step 1.
 void condemn_dead_loaders(Thread& self);
 
 // Steps 2 and 3. No object of the condemned classes is left in the heap, and the weak tables have been swept. Polls

@@ -26,7 +26,7 @@ void Emitter::report_store_of(size_t value_index) {
   Label done = new_label();
   jump_if_snapshot_barrier_is_on(out_of_line([=, this] {
     load(kScratchRegister, input(value_index));
-    movq(float_scratch(), scratch());
+    movq(float_scratch(), scratch().cvt64());
     lea(scratch(), ptr[address()]);
     call_stub(stubs_.note_store);
     jump(done);
@@ -38,7 +38,7 @@ void Emitter::emit_referent_load() {
   Label done = new_label();
   jump_if_snapshot_barrier_is_on(out_of_line([=, this] {
     lea(scratch(), ptr[address()]);
-    movq(float_scratch(), scratch());
+    movq(float_scratch(), scratch().cvt64());
     load(kScratchRegister, input(0));
     call_stub(node_->flags & kUnreported ? stubs_.peek_any_field : stubs_.load_any_field);
     mov(result_gpr(), scratch());

@@ -103,8 +103,6 @@ bool forget_classes_of(const LoaderData& dead, UnloadingPace& pace) {
 
 class LoadingRoots final : public RootSource {
  public:
-  void sweep_dead(Thread& self) override { condemn_dead_loaders(self); }
-
   void unload_classes(UnloadingPace& pace) override {
     LoaderData::for_each_while([&](LoaderData& data) {
       if (!data.is_live()) return forget_classes_of(data, pace);
