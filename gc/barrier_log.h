@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,7 @@ class BarrierLog {
     if (own.empty()) return;
     MutexLock lock(mutex_);
     full_.push_back(std::exchange(own, {}));
+    backlog_.store(full_.size(), std::memory_order_relaxed);
   }
   // Empty if there is none.
   Buffer take() {
@@ -30,18 +32,23 @@ class BarrierLog {
     if (full_.empty()) return {};
     Buffer taken = std::move(full_.back());
     full_.pop_back();
+    backlog_.store(full_.size(), std::memory_order_relaxed);
     return taken;
   }
   void clear() {
     MutexLock lock(mutex_);
     full_.clear();
+    backlog_.store(0, std::memory_order_relaxed);
   }
+  // The buffers that wait to be taken. Relaxed: a hint.
+  size_t backlog() const { return backlog_.load(std::memory_order_relaxed); }
 
  private:
   static constexpr size_t kBufferLength = 512;
 
   Mutex mutex_;
   std::vector<Buffer> full_ GUARDED_BY(mutex_);
+  std::atomic<size_t> backlog_ = 0;
 };
 
 }  // namespace weft

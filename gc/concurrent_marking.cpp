@@ -56,21 +56,20 @@ bool ConcurrentMarking::scan_threads(Thread& self) {
   return poll(self);
 }
 
-// A few buffers at a time: a program that reports faster than they are taken must not keep this thread from polling.
-bool ConcurrentMarking::take_reported() {
-  constexpr int kMostBuffers = 16;
-  for (int taken = 0; taken < kMostBuffers; ++taken) {
-    BarrierLog<NarrowRef>::Buffer objects = barrier_logs().kept_objects.take();
-    if (objects.empty()) return taken > 0;
-    for (NarrowRef object : objects) team_.first().reach(decode(object));
+// Those that are there now: a program that reports faster than they are taken must not hold this thread for good.
+bool ConcurrentMarking::take_reported(FunctionRef<bool()> must_stop) {
+  size_t backlog = barrier_logs().kept_objects.backlog();
+  for (size_t taken = 0; taken < backlog && !must_stop(); ++taken) {
+    for (NarrowRef object : barrier_logs().kept_objects.take()) team_.first().reach(decode(object));
   }
-  return true;
+  return backlog > 0;
 }
 
 bool ConcurrentMarking::trace(Thread& self) {
-  constexpr int64_t kSliceNanos = 1'000'000;
-  for (bool is_drained = false; take_reported() || !is_drained;) {
-    int64_t deadline = monotonic_nanos() + kSliceNanos;
+  // Waking workers for each slice costs more, the more there are.
+  constexpr int64_t kSliceNanos = 200'000;
+  for (bool is_drained = false; take_reported([&] { return self.poll_requested(); }) || !is_drained;) {
+    int64_t deadline = monotonic_nanos() + kSliceNanos * static_cast<int64_t>(team_.size() * team_.size());
     is_drained = team_.trace_until([&] { return self.poll_requested() || monotonic_nanos() > deadline; });
     if (!poll(self)) return false;
   }
@@ -79,9 +78,9 @@ bool ConcurrentMarking::trace(Thread& self) {
 
 bool ConcurrentMarking::try_finish(MarkingPhase next) {
   int64_t deadline = monotonic_nanos() + kLongestRemarkNanos;
-  do {
-    if (!team_.trace_until([&] { return monotonic_nanos() > deadline; })) return false;
-  } while (take_reported());
+  auto is_late = [&] { return monotonic_nanos() > deadline; };
+  take_reported(is_late);
+  if (!team_.trace_until(is_late) || barrier_logs().kept_objects.backlog() > 0) return false;
   snapshot_.set_phase(next);
   return true;
 }

@@ -44,7 +44,7 @@ class ConcurrentMarking {
     ConcurrentMarking& marking;
   };
 
-  bool take_reported();
+  bool take_reported(FunctionRef<bool()> must_stop);
   // Passes each discovered reference of that kind whose referent is unmarked, and gathers those for which it is true.
   bool sift(Thread& self, Shape shape, std::vector<Ref>& chosen, FunctionRef<bool(Ref reference, Ref referent)> choose);
   bool clear_unmarked(Thread& self, Shape shape);

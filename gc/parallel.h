@@ -63,6 +63,7 @@ class TracerTeam {
   bool trace_until(FunctionRef<bool()> must_stop) { return weft::trace_until(tracers_, must_stop); }
   // Between traces, tasks are queued here.
   T& first() const { return *members_[0]; }
+  size_t size() const { return members_.size(); }
   auto begin() const { return members_.begin(); }
   auto end() const { return members_.end(); }
 

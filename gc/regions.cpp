@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <vector>
 
 #include "base/check.h"
 #include "base/units.h"
@@ -53,23 +52,24 @@ Region* Regions::take(RegionKind kind) {
 }
 
 Region* Regions::take_humongous(size_t bytes) {
-  Region* head;
-  std::vector<Region*> stale;
-  {
-    MutexLock lock(mutex_);
-    head = find_free_run(regions_for(bytes));
-    if (!head) return nullptr;
-    for (Region& region : std::span(head, regions_for(bytes))) {
-      if (region.is_committed) stale.push_back(&region);
-      set_kind(region, RegionKind::kHumongous);
-      region.humongous_head = head;
-      region.top.store_relaxed(std::min(end_of(region), head->bottom + bytes));
-    }
-  }
-  for (Region* region : stale) {
-    std::memset(region->bottom, 0, static_cast<size_t>(region->top.load_relaxed() - region->bottom));
+  MutexLock lock(mutex_);
+  Region* head = find_free_run(regions_for(bytes));
+  if (!head) return nullptr;
+  for (Region& region : std::span(head, regions_for(bytes))) {
+    bool was_used = region.is_used;
+    set_kind(region, RegionKind::kHumongous);
+    region.needs_zeroing = was_used;
+    region.humongous_head = head;
+    region.top.store_relaxed(std::min(end_of(region), head->bottom + bytes));
   }
   return head;
+}
+
+void Regions::zero_humongous(Region& head, size_t bytes) const {
+  for (const Region& region : std::span(&head, regions_for(bytes))) {
+    if (region.needs_zeroing)
+      std::memset(region.bottom, 0, static_cast<size_t>(region.top.load_relaxed() - region.bottom));
+  }
 }
 
 // Lowest first, which reuses memory that is committed and likely to be cached.
@@ -102,13 +102,14 @@ void Regions::set_kind(Region& region, RegionKind kind) {
     region.is_committed = true;
     committed_count_.fetch_add(1, std::memory_order_relaxed);
   }
+  region.is_used = true;
   touched_count_ = std::max(touched_count_, index + 1);
 }
 
 void Regions::uncommit(Region& region) {
   discard_memory(region.bottom, region_size());
   if (trap_stale_) WEFT_CHECK(protect_memory(region.bottom, region_size(), Protection::kNone));
-  region.is_committed = false;
+  region.is_committed = region.is_used = false;
   committed_count_.fetch_sub(1, std::memory_order_relaxed);
 }
 

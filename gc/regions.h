@@ -30,8 +30,9 @@ struct Region {
   // Changes whenever the region's objects cease to be where they were, so that a note of a slot can be seen to be
   // stale.
   uint16_t generation = 0;
-  // Used since the kernel last zeroed it.
   bool is_committed = false;
+  bool is_used = false;        // Since the kernel last zeroed it.
+  bool needs_zeroing = false;  // For the humongous object that has just been given it.
 };
 
 class Regions {
@@ -57,8 +58,9 @@ class Regions {
 
   // Thread-safe. Null if none is free.
   Region* take(RegionKind kind);
-  // Thread-safe. Zeroed regions for one object; returns the first, or null.
+  // Thread-safe. Regions for one object; returns the first, or null. The taker then has them zeroed.
   Region* take_humongous(size_t bytes);
+  void zero_humongous(Region& head, size_t bytes) const;
   size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)].load(std::memory_order_relaxed); }
   size_t committed_count() const { return committed_count_.load(std::memory_order_relaxed); }
 

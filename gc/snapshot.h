@@ -1,6 +1,7 @@
 // Which objects a marking is about, and how far it has got. See gc/snapshot_barrier.h for what threads owe it.
 #pragma once
 
+#include <unordered_set>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -41,6 +42,8 @@ class Snapshot {
   void forget_all() {
     for (const Region* region : members_) forget(*region);
     members_.clear();
+    MutexLock lock(late_mutex_);
+    late_slots_.clear();
   }
 
   bool contains(Ref object) const { return static_cast<uint32_t>(encode(object)) < tops_.of(object); }
@@ -50,12 +53,25 @@ class Snapshot {
   MarkingPhase phase() const { return phase_.load(std::memory_order_acquire); }
   void set_phase(MarkingPhase phase) { phase_.store(phase, std::memory_order_release); }
 
+  // While kClearingWeak lasts: the slots that have been given an unmarked object, which a thread can only have revived.
+  // A Reference that gets its referent that way has not been set aside. Thread-safe.
+  void note_late_store(const NarrowRef* slot) {
+    MutexLock lock(late_mutex_);
+    late_slots_.insert(slot);
+  }
+  bool is_late_store(const NarrowRef* slot) {
+    MutexLock lock(late_mutex_);
+    return late_slots_.contains(slot);
+  }
+
   const Regions& regions;
   LiveMap& live;
 
  private:
   RegionTable<uint64_t> tops_;  // Encoded; the top of the highest heap needs a 33rd bit.
   std::vector<Region*> members_;
+  Mutex late_mutex_;
+  std::unordered_set<const NarrowRef*> late_slots_ GUARDED_BY(late_mutex_);
   std::atomic<MarkingPhase> phase_ = MarkingPhase::kIdle;
 };
 

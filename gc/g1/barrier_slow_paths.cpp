@@ -23,12 +23,13 @@ void keep_in_snapshot(Ref object) {
 }
 
 Ref read_referent_while_marking(Ref reference, bool keeps_alive) {
-  const Snapshot& snapshot = g1::Layout::current->snapshot;
+  Snapshot& snapshot = g1::Layout::current->snapshot;
   bool is_clearing = snapshot.phase() == MarkingPhase::kClearingWeak;
   Ref referent = decode(load<AccessMode::kAcquireRelease>(referent_slot(reference)));
   // The marker has set such a Reference aside, and is about to clear it.
   if (is_clearing && reference->klass()->shape <= Shape::kWeakReference && snapshot.is_unmarked(referent) &&
-      snapshot.contains(reference) && !snapshot.is_unmarked(reference)) {
+      snapshot.contains(reference) && !snapshot.is_unmarked(reference) &&
+      !snapshot.is_late_store(referent_slot(reference))) {
     return nullptr;
   }
   if (keeps_alive) keep_in_snapshot(referent);
@@ -41,8 +42,9 @@ bool has_died_in_snapshot(Ref object) {
 }
 
 void note_store(NarrowRef* slot, Ref value) {
-  const g1::Layout& heap = *g1::Layout::current;
-  if (is_tracing(heap.snapshot.phase())) {
+  g1::Layout& heap = *g1::Layout::current;
+  if (MarkingPhase phase = heap.snapshot.phase(); is_tracing(phase)) {
+    if (phase == MarkingPhase::kClearingWeak && heap.snapshot.is_unmarked(value)) heap.snapshot.note_late_store(slot);
     if (Ref overwritten = decode(load<AccessMode::kPlain>(slot)); heap.snapshot.is_unmarked(overwritten))
       report_kept_object(overwritten);
   } else if (heap.remembered.needs_note(slot, encode(value))) {

@@ -147,7 +147,7 @@ class Evacuation {
       total.work.survivors += worker->result.work.survivors;
       total.work.old += worker->result.work.old;
       total.work.cards += worker->result.work.cards;
-      for (const NarrowRef* slot : worker->candidate_slots) heap_.remembered.remember(slot);
+
       total.ran_out_of_room |= worker->result.ran_out_of_room;
       total.met_pinned_object |= worker->result.met_pinned_object;
       retained_.insert(retained_.end(), worker->retained_regions.begin(), worker->retained_regions.end());
@@ -189,15 +189,17 @@ class Evacuation {
       }
       age_humongous(*head);
     }
+    for (const auto& worker : team_) {
+      for (const NarrowRef* slot : worker->candidate_slots) heap_.remembered.remember(slot);
+    }
   }
 
   void age_humongous(Region& head) {
     Ref object = object_at(head.bottom);
     bool has_references = object->klass()->shape != Shape::kPrimitiveArray;
     if (has_references) head.youth = std::min<uint8_t>(head.youth, context_.plan.ends_youth ? 1 : kYouthWithReferences);
-    if (--head.youth > 0 || !has_references || !heap_.remembered.next_candidate()) return;
+    if (--head.youth > 0) return;
     for (Region& region : heap_.regions.run_of(head)) fates_.set(region.bottom, Fate::kOld);
-    for_each_slot(object, *object->klass(), [&](const NarrowRef* slot) { heap_.remembered.remember(slot); });
   }
 
   Layout& heap_;

@@ -9,7 +9,8 @@ namespace weft::g1 {
 namespace {
 
 // The barrier stays on, and its log grows, until the mixed pauses are over. So they do not wait for allocation forever.
-constexpr int64_t kLongestMixedGapMillis = 100;
+constexpr int64_t kLongestMixedGapMillis = 100, kMillisBetweenLogChecks = 2;
+constexpr size_t kMostStoredSlotBuffers = 128;
 constexpr size_t kLeastWorthShrinking = 32 * kMiB;
 constexpr useconds_t kMicrosBetweenIdlePauses = 20'000;
 
@@ -31,6 +32,7 @@ void G1Heap::operator()(Thread& self) {
   if (is_refinement_due_.load(std::memory_order_relaxed) &&
       is_refinement_due_.exchange(false, std::memory_order_relaxed))
     refinement_.run(self);
+  if (barrier_logs().stored_slots.backlog() > kMostStoredSlotBuffers) collect_young(self);
   if (!std::exchange(needs_memory_ahead_, false)) return;
   size_t wanted = policy_.upcoming_need();
   SafeRegion safe(self);
@@ -77,7 +79,7 @@ Deadline G1Heap::tend_quiet_heap(Thread& self) {
   if (cycle_) return Deadline::after_millis(0);
   if (layout_.remembered.is_complete) {
     if (millis_left(kLongestMixedGapMillis) <= 0) collect_young(self);
-    return Deadline::after_millis(millis_left(kLongestMixedGapMillis));
+    return Deadline::after_millis(kMillisBetweenLogChecks);
   }
   auto interval = static_cast<int64_t>(std::min<size_t>(flags.G1PeriodicGCInterval, INT32_MAX));
   if (interval == 0) return Deadline::never();

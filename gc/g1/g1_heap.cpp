@@ -56,6 +56,13 @@ G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
 }
 
 std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {
+  std::byte* memory = find_memory(self, size);
+  // Only now, so that no pause has to.
+  if (memory && size > regions_.largest_ordinary_object()) regions_.zero_humongous(regions_.containing(memory), size);
+  return memory;
+}
+
+std::byte* G1Heap::find_memory(Thread& self, size_t size) {
   if (size > sizes_.max) return nullptr;
   if (uint64_t round = MoveStress::is_on() ? stress_.next_round() : 0) run_stress_pauses(self, round);
   if (std::byte* memory = try_allocate(self.tlab, size)) return memory;
@@ -143,8 +150,13 @@ void G1Heap::collect(Thread& self, CollectionCause cause) {
     if (cause == CollectionCause::kExplicit && flags.ExplicitGCInvokesConcurrent)
       return collect_concurrently(self, name_of(cause));
   }
-  SafeMutexLock lock(self, pause_mutex_);
-  stop_the_world(self, [&](const Roots& roots) { run_full_pause(roots, cause, Effort::kUsual); });
+  {
+    SafeMutexLock lock(self, pause_mutex_);
+    Effort effort = cause == CollectionCause::kMetaspace ? Effort::kUtmost : Effort::kUsual;
+    stop_the_world(self, [&](const Roots& roots) { run_full_pause(roots, cause, effort); });
+  }
+  // An abandoned cycle may hold loaders that it had unlinked already.
+  if (cause == CollectionCause::kMetaspace) await_marking(self);
 }
 
 void G1Heap::start_cycle(Thread& self, std::string_view cause) {

@@ -50,6 +50,8 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
   const Regions& regions() const { return regions_; }
 
  private:
+  // These three leave a humongous object's memory as they find it.
+  std::byte* find_memory(Thread& self, size_t size);
   std::byte* try_allocate(Tlab& tlab, size_t size);
   std::byte* allocate_humongous(size_t size);
   void stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) REQUIRES(pause_mutex_);

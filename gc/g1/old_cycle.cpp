@@ -84,7 +84,7 @@ bool OldCycle::choose_candidates(Thread& self) {
     }
     live_total += live;
     // Promotion may still be adding to one region; the others are final.
-    if (!heap_.old.is_filling(region) && !region.is_pinned()) {
+    if (!heap_.old.is_filling(region) && !(region.humongous_head ? *region.humongous_head : region).is_pinned()) {
       if (live == 0)
         dead_regions_.push_back(&region);
       else if (!region.humongous_head)
