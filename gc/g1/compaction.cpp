@@ -284,7 +284,7 @@ void compact(Layout& heap, const Roots& roots, Effort effort) {
   mark_heap(heap.snapshot, roots, heap.references, heap.workers, effort == Effort::kUtmost);
   heap.snapshot.forget_all();
   Compaction(heap, effort).run(roots);
-  heap.old.restart(heap.regions.capacity());
+  heap.old.restart(Space::kUnlimited);
   heap.remembered.young_slots.clear();
   heap.classify_regions();
   forget_thread_states();

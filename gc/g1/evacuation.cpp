@@ -52,7 +52,7 @@ class Evacuation {
                     [&](const OldExtent& extent) { return !is_old(fates_.of(extent.region->bottom)); });
     }
     heap_.survivor.restart(plan.survivor_regions);
-    if (plan.moves_old) heap_.old.restart(heap_.regions.capacity());
+    if (plan.moves_old) heap_.old.restart(Space::kUnlimited);
   }
 
   void choose_to_empty(Region& region) {

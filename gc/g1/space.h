@@ -13,6 +13,8 @@ class Space {
  public:
   Space(Regions& regions, CardTable& cards, RegionKind kind) : regions_(regions), cards_(cards), kind_(kind) {}
 
+  static constexpr size_t kUnlimited = SIZE_MAX;
+
   // Thread-safe. Between `least` and `most` bytes, not zeroed; empty when the budget or the heap is used up.
   std::span<std::byte> allocate(size_t least, size_t most);
   // Thread-safe. Takes back [start, end) if nothing has been allocated after it.
