@@ -78,7 +78,7 @@ if(NOT WEFT_SANITIZER)
   add_dependencies(java_tests embedder)
   add_test(NAME launch/embedding COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so")
   set_tests_properties(launch/embedding PROPERTIES LABELS launch TIMEOUT 60)
-  foreach(group classes options environment signals tools)
+  foreach(group classes options environment logging signals tools)
     add_test(NAME launch/${group}
              COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})
     set_tests_properties(launch/${group} PROPERTIES LABELS launch TIMEOUT 600)

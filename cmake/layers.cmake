@@ -15,7 +15,7 @@ endif()
 # ThreadSanitizer cannot see oneTBB's own synchronisation; base/workers.cpp tells it of each fork and join instead.
 set(tbb_wrapper "${PROJECT_SOURCE_DIR}/base/workers_tbb.cpp")
 set_source_files_properties("${tbb_wrapper}" PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-set_source_files_properties(runtime/launch/system_properties.cpp PROPERTIES
+set_source_files_properties(gc/pause_log.cpp runtime/launch/system_properties.cpp PROPERTIES
                             COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
 
 function(weft_add_sources target)

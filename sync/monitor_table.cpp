@@ -49,7 +49,7 @@ Monitor* MonitorTable::try_take() {
 
 void MonitorTable::replenish(Thread& self) {
   size_t exhausted_capacity = capacity();
-  at_safepoint(self, [&] {
+  at_safepoint(self, "DeflateMonitors", [&] {
     if (capacity() != exhausted_capacity) return;
     if (capacity() < kAmpleMonitorCount || in_use() > capacity() / 2) add_monitors(capacity());
   });

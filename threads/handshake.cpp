@@ -1,7 +1,11 @@
 #include "threads/handshake.h"
 
+#include <fmt/core.h>
+
 #include <memory>
 
+#include "base/clock.h"
+#include "base/log.h"
 #include "threads/backoff.h"
 #include "threads/thread_control.h"
 
@@ -82,6 +86,31 @@ void resume_others(Thread& self) {
   claims_ended.notify_all();
 }
 
+// When the last safepoint ended, under the safepoint lock.
+constinit int64_t last_safepoint_end = 0;
+
+struct SafepointTimes {
+  static int64_t now() { return is_logged(LogTopic::kSafepoint) ? monotonic_nanos() : 0; }
+
+  int64_t start = now(), reached = 0, done = 0;
+};
+
+void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& times) {
+  const int64_t end = monotonic_nanos();
+  const int64_t since_last = times.start - (last_safepoint_end != 0 ? last_safepoint_end : log_start_nanos());
+  last_safepoint_end = end;
+  size_t runnable = 0, total = 0;
+  for (ThreadControl* control = thread_list.oldest; control; control = control->newer) {
+    total++;
+    if (control != self.control && !control->claimed_for_safepoint) runnable++;
+  }
+  log_info(LogTopic::kSafepoint,
+           fmt::format("Safepoint \"{}\", Time since last: {} ns, Reaching safepoint: {} ns, At safepoint: {} ns, "
+                       "Leaving safepoint: {} ns, Total: {} ns, Threads: {} runnable, {} total",
+                       name, since_last, times.reached - times.start, times.done - times.reached, end - times.done,
+                       end - times.start, runnable, total));
+}
+
 }  // namespace
 
 PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure) : closure_(closure) {
@@ -113,13 +142,19 @@ bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<voi
   return true;
 }
 
-void at_safepoint(Thread& self, FunctionRef<void()> operation) {
+void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation) {
   WEFT_CHECK(self.is_running());
   SafeMutexLock lock(self, thread_list.safepoint_lock);
+  SafepointTimes times;
   stop_others(self);
+  times.reached = SafepointTimes::now();
+  hold_log();
   notify_safepoint_observers();
   operation();
+  times.done = SafepointTimes::now();
   resume_others(self);
+  if (is_logged(LogTopic::kSafepoint)) log_safepoint(self, name, times);
+  release_log();
 }
 
 void for_each_thread(FunctionRef<void(Thread&)> visit) {

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <string_view>
+
 #include "base/function_ref.h"
 #include "threads/thread.h"
 
@@ -14,8 +16,9 @@ namespace weft {
 void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure);
 // `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
 bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure);
-// Runs `operation` on this thread while every other one is stopped. One runs at a time.
-void at_safepoint(Thread& self, FunctionRef<void()> operation);
+// Runs `operation` on this thread while every other one is stopped. One runs at a time. `name` is for
+// -Xlog:safepoint.
+void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation);
 // Inside at_safepoint only.
 void for_each_thread(FunctionRef<void(Thread&)> visit);
 

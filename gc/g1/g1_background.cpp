@@ -40,13 +40,13 @@ void G1Heap::operator()(Thread& self) {
   }
 }
 
-void G1Heap::run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
+void G1Heap::run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose,
                              FunctionRef<void(const Roots&)> operation) {
   SafeMutexLock lock(self, pause_mutex_);
-  stop_the_world(self, [&](const Roots& roots) {
+  stop_the_world(self, purpose, [&](const Roots& roots) {
     run_pause(roots, number, [&](PauseRecord& record) {
+      announce_pause(record, {.name = purpose == PausePurpose::kRemark ? "Pause Remark" : "Pause Cleanup"});
       operation(roots);
-      record.title = title;
     });
   });
 }

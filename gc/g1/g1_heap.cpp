@@ -52,7 +52,7 @@ G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
   open_eden();
   root_sources_.add(layout_.references);
   root_sources_.add(global_handle_roots());
-  log_heap_start(flags.UseSerialGC ? "Serial" : flags.UseParallelGC ? "Parallel" : "G1", sizes);
+  log_heap_start(*this, regions_.memory(), sizes);
 }
 
 std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {
@@ -71,7 +71,7 @@ std::byte* G1Heap::find_memory(Thread& self, size_t size) {
       SafeMutexLock lock(self, pause_mutex_);
       std::byte* memory = try_allocate(self.tlab, size);
       if (!memory && !(may_wait && is_marking() && is_short_of_room_.load(std::memory_order_relaxed))) {
-        stop_the_world(self,
+        stop_the_world(self, PausePurpose::kAllocation,
                        [&](const Roots& roots) { memory = collect_until_allocated(roots, self.tlab, size, may_wait); });
       }
       if (memory || !may_wait) return memory;
@@ -153,7 +153,7 @@ void G1Heap::collect(Thread& self, CollectionCause cause) {
   {
     SafeMutexLock lock(self, pause_mutex_);
     Effort effort = cause == CollectionCause::kMetaspace ? Effort::kUtmost : Effort::kUsual;
-    stop_the_world(self, [&](const Roots& roots) { run_full_pause(roots, cause, effort); });
+    stop_the_world(self, PausePurpose::kFull, [&](const Roots& roots) { run_full_pause(roots, cause, effort); });
   }
   // An abandoned cycle may hold loaders that it had unlinked already.
   if (cause == CollectionCause::kMetaspace) await_marking(self);
@@ -162,7 +162,7 @@ void G1Heap::collect(Thread& self, CollectionCause cause) {
 void G1Heap::start_cycle(Thread& self, std::string_view cause) {
   SafeMutexLock lock(self, pause_mutex_);
   if (is_marking()) return;
-  stop_the_world(self, [&](const Roots& roots) {
+  stop_the_world(self, PausePurpose::kStartCycle, [&](const Roots& roots) {
     if (!cycle_) run_young_pause(roots, cause, YoungKind::kStartsCycle);
   });
 }
@@ -177,7 +177,8 @@ void G1Heap::collect_concurrently(Thread& self, std::string_view cause) {
 EvacuationResult G1Heap::collect_young(Thread& self) {
   SafeMutexLock lock(self, pause_mutex_);
   EvacuationResult result;
-  stop_the_world(self, [&](const Roots& roots) { result = run_young_pause(roots, kEvacuationCause); });
+  stop_the_world(self, PausePurpose::kAllocation,
+                 [&](const Roots& roots) { result = run_young_pause(roots, kEvacuationCause); });
   return result;
 }
 
@@ -186,7 +187,7 @@ EvacuationResult G1Heap::collect_young(Thread& self) {
 void G1Heap::run_stress_pauses(Thread& self, uint64_t round) {
   constexpr uint64_t kRoundsPerFullCollection = 16;
   SafeMutexLock lock(self, pause_mutex_);
-  stop_the_world(self, [&](const Roots& roots) {
+  stop_the_world(self, PausePurpose::kStress, [&](const Roots& roots) {
     std::string_view cause = name_of(CollectionCause::kStress);
     run_young_pause(roots, cause);
     if (round % kRoundsPerFullCollection == 0) run_full_pause(roots, CollectionCause::kStress, Effort::kUsual);
@@ -198,12 +199,13 @@ void G1Heap::run_stress_pauses(Thread& self, uint64_t round) {
 std::string G1Heap::find_fault(Thread& self) {
   SafeMutexLock lock(self, pause_mutex_);
   std::string fault;
-  stop_the_world(self, [&](const Roots& roots) { fault = find_heap_fault(regions_, roots, Invariants(layout_)); });
+  stop_the_world(self, PausePurpose::kVerify,
+                 [&](const Roots& roots) { fault = find_heap_fault(regions_, roots, Invariants(layout_)); });
   return fault;
 }
 
-void G1Heap::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) {
-  at_safepoint(self, [&] {
+void G1Heap::stop_the_world(Thread& self, PausePurpose purpose, FunctionRef<void(const Roots&)> operation) {
+  at_safepoint(self, safepoint_name(purpose), [&] {
     for_each_thread([](Thread& thread) {
       close_tlab_for_pause(thread.tlab);
       if (thread.may_have_changed) hand_in_barrier_buffers(thread);
@@ -231,6 +233,7 @@ EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view ca
     std::string_view name = starts_cycle                                  ? "Concurrent Start"
                             : plan.moves_old || !plan.old_regions.empty() ? "Mixed"
                                                                           : "Normal";
+    announce_pause(record, {"Pause Young", name, cause});
 
     result = evacuate(layout_, roots, plan);
     if (starts_cycle) begin_cycle(roots);
@@ -238,7 +241,7 @@ EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view ca
     policy_.record_young(times_so_far(record), before, occupancy(), result);
     if (remembered.is_complete && !remembered.next_candidate()) end_mixed_phase();
     open_eden();
-    record.title = fmt::format("Pause Young ({}) ({}){}", name, cause, describe_failure(result));
+    record.failure = describe_failure(result);
     record.prepare_nanos = result.prepare_nanos;
     record.evacuate_nanos = result.trace_nanos;
   });
@@ -265,6 +268,7 @@ void G1Heap::end_mixed_phase() {
 
 void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort effort) {
   run_pause(roots, next_collection_number_++, [&](PauseRecord& record) {
+    announce_pause(record, {.name = "Pause Full", .cause = name_of(cause)});
     if (cycle_) cycle_->abandon();
     layout_.remembered.clear();
     store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
@@ -277,7 +281,6 @@ void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort ef
       }
     }
     open_eden();
-    record.title = fmt::format("Pause Full ({})", name_of(cause));
   });
 }
 
@@ -292,15 +295,11 @@ void G1Heap::open_eden() {
 
 void G1Heap::run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect) {
   if (flags.VerifyBeforeGC) verify(roots, fmt::format("before GC({})", number));
-  PauseRecord record = begin_pause_record(number, used_bytes(), count_regions());
+  PauseRecord record = begin_pause_record(number, usage());
   record.start_of_work = read_clock(CLOCK_THREAD_CPUTIME_ID);
   collect(record);
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
-  record.used_after = used_bytes();
-  record.committed = committed_bytes();
-  record.regions_after = count_regions();
-  record.next_eden = eden_granted_;
-  log_pause(record);
+  log_pause(record, usage());
   if (flags.VerifyAfterGC || (flags.VerifyMarking && layout_.remembered.is_complete))
     verify(roots, fmt::format("after GC({})", number));
 }
@@ -317,6 +316,10 @@ void G1Heap::unpin(Ref object) { regions_.containing(object).pins.atomic().fetch
 RegionCounts G1Heap::count_regions() const {
   return {regions_.count(RegionKind::kEden), regions_.count(RegionKind::kSurvivor), regions_.count(RegionKind::kOld),
           regions_.count(RegionKind::kHumongous)};
+}
+
+HeapUsage G1Heap::usage() const {
+  return {sizes_.region, used_bytes(), committed_bytes(), count_regions(), eden_granted_};
 }
 
 Occupancy G1Heap::occupancy() const {

@@ -18,7 +18,7 @@
 
 namespace weft::g1 {
 
-class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
+class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, LoggedHeap {
  public:
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
@@ -54,7 +54,8 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
   std::byte* find_memory(Thread& self, size_t size);
   std::byte* try_allocate(Tlab& tlab, size_t size);
   std::byte* allocate_humongous(size_t size);
-  void stop_the_world(Thread& self, FunctionRef<void(const Roots&)> operation) REQUIRES(pause_mutex_);
+  void stop_the_world(Thread& self, PausePurpose purpose, FunctionRef<void(const Roots&)> operation)
+      REQUIRES(pause_mutex_);
   void run_stress_pauses(Thread& self, uint64_t round);
 
   bool is_marking() const { return is_marking_.load(std::memory_order_acquire); }
@@ -70,7 +71,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
                                    YoungKind kind = YoungKind::kAsPolicySays);
   void begin_cycle(const Roots& roots);
   void run_full_pause(const Roots& roots, CollectionCause cause, Effort effort);
-  // `collect` fills in the title, and whatever else only it knows.
+  // `collect` announces the pause, and fills in whatever only it knows.
   void run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect);
   void open_eden();
   void verify(const Roots& roots, std::string_view when);
@@ -78,11 +79,12 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host {
   // In a pause, or on the background thread.
   Occupancy occupancy() const;
   RegionCounts count_regions() const;
+  HeapUsage usage() const override;
   void end_mixed_phase();
 
   // On the background thread; see g1_background.cpp.
   Deadline work_in_background(Thread& self) override;
-  void run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
+  void run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose,
                        FunctionRef<void(const Roots&)> operation) override;
   void operator()(Thread& self) override;
   void run_cycle(Thread& self);

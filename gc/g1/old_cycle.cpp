@@ -2,7 +2,6 @@
 
 #include "base/flags.h"
 #include "gc/concurrent_unloading.h"
-#include "gc/pause_log.h"
 #include "gc/verifier.h"
 
 namespace weft::g1 {
@@ -30,19 +29,24 @@ OldCycle::OldCycle(Layout& heap, Policy& policy, const RootSources& sources, Hos
 }
 
 bool OldCycle::run(Thread& self) {
+  ConcurrentPhaseLog cycle_log(number_, "Concurrent Mark Cycle", LogTopic::kGc);
   auto phase = [&](std::string_view name, FunctionRef<bool()> step) {
-    ConcurrentPhaseLog log(number_, name);
-    return step();
+    bool is_complete = [&] {
+      ConcurrentPhaseLog log(number_, name);
+      return step();
+    }();
+    if (!is_complete) log_abandoned_cycle(number_);
+    return is_complete;
   };
   return phase("Concurrent Mark",
                [&] {
                  return marking_.scan_threads(self) &&
-                        finish_marking(self, "Pause Remark", MarkingPhase::kClearingWeak);
+                        finish_marking(self, PausePurpose::kRemark, MarkingPhase::kClearingWeak);
                }) &&
          phase("Concurrent Process References",
                [&] {
                  return marking_.clear_weak_references(self) &&
-                        finish_marking(self, "Pause Cleanup", MarkingPhase::kSweeping) &&
+                        finish_marking(self, PausePurpose::kCleanup, MarkingPhase::kSweeping) &&
                         marking_.sweep(self, sources_);
                }) &&
          phase("Concurrent Rebuild Remembered Sets and Scrub Regions",
@@ -54,7 +58,7 @@ bool OldCycle::run(Thread& self) {
          });
 }
 
-bool OldCycle::finish_marking(Thread& self, std::string_view pause, MarkingPhase next) {
+bool OldCycle::finish_marking(Thread& self, PausePurpose pause, MarkingPhase next) {
   for (bool is_finished = false; !is_finished;) {
     if (!marking_.trace(self)) return false;
     host_.run_cycle_pause(self, number_, pause, [&](const Roots& roots) {

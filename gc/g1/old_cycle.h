@@ -15,6 +15,7 @@
 #include "gc/concurrent_marking.h"
 #include "gc/g1/layout.h"
 #include "gc/g1/policy.h"
+#include "gc/pause_log.h"
 
 namespace weft::g1 {
 
@@ -24,7 +25,7 @@ class OldCycle {
   class Host {
    public:
     virtual ~Host() = default;
-    virtual void run_cycle_pause(Thread& self, uint64_t number, std::string_view title,
+    virtual void run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose,
                                  FunctionRef<void(const Roots&)> operation) = 0;
     // Lends the background thread to more urgent work. A safepoint.
     virtual void operator()(Thread& self) = 0;
@@ -40,7 +41,7 @@ class OldCycle {
   void abandon() { marking_.abandon(); }
 
  private:
-  bool finish_marking(Thread& self, std::string_view pause, MarkingPhase next);
+  bool finish_marking(Thread& self, PausePurpose pause, MarkingPhase next);
   bool choose_candidates(Thread& self);
   bool scrub_and_remember(Thread& self);
   bool scrub(Thread& self, const Region& region, std::byte* top);

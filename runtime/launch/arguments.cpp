@@ -1,20 +1,18 @@
 #include "runtime/launch/arguments.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <climits>
 #include <cstdlib>
-#include <cstring>
 
 #include "base/flag_table.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/sanitizers.h"
+#include "runtime/launch/log_options.h"
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
 
@@ -59,16 +57,6 @@ OptionParser::Outcome gather_options(const JavaVMInitArgs& init_args, std::vecto
   return append_environment_options("_JAVA_OPTIONS", options);
 }
 
-OptionParser::Outcome open_log_output(std::string name) {
-  if (name == "stdout") return {};
-  if (const size_t at = name.find("%p"); at != std::string::npos) name.replace(at, 2, std::to_string(getpid()));
-  const int file =
-      name == "stderr" ? STDERR_FILENO : open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
-  if (file < 0) return OptionError{fmt::format("Error opening log file '{}': {}", name, std::strerror(errno))};
-  set_log_file(file);
-  return {};
-}
-
 void apply_memory_percentages() {
   const auto share = [](double percentage) {
     return static_cast<size_t>(static_cast<double>(available_memory()) * percentage / 100);
@@ -89,7 +77,13 @@ OptionParser::Outcome apply_options(const JavaVMInitArgs& init_args) {
   OptionParser parser(parsed_arguments, flags);
   OptionParser::Outcome error = parser.parse(options);
   for (const std::string& warning : parser.warnings()) log_warning(warning);
-  return error ? error : open_log_output(parser.log_output());
+  if (error) return error;
+  if (parser.wants_log_help()) {
+    write_fully(STDOUT_FILENO, describe_log_options());
+    std::exit(0);
+  }
+  if (auto failure = start_log(parser.log_config())) return invalid_log_option(failure->option, failure->reason);
+  return {};
 }
 
 }  // namespace
@@ -103,6 +97,7 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   set_default_properties(parsed_arguments);
   if (const OptionParser::Outcome error = apply_options(init_args)) {
     if (error->channel == OptionError::Channel::kInitialization) fail_initialization(error->message);
+    if (!error->log_detail.empty()) log_configuration_error(error->log_detail);
     write_fully(error->channel == OptionError::Channel::kStdout ? STDOUT_FILENO : STDERR_FILENO, error->message + "\n");
     return JNI_EINVAL;
   }
@@ -119,6 +114,7 @@ void print_requested_flags() {
 }
 
 void fail_initialization(std::string_view reason) {
+  flush_log();
   write_fully(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}\n", reason));
   _exit(1);
 }

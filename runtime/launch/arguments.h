@@ -28,7 +28,6 @@ struct Arguments {
   bool system_assertions = false;
   bool enable_preview = false;
   bool finalization = true;
-  bool log_class_loading = false;
   void (*exit_hook)(jint) = nullptr;
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "gc/global_handles.h"
+#include "gc/pause_log.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/launch/arguments.h"
@@ -14,11 +15,17 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/java_thread.h"
+#include "runtime/threading/thread_object.h"
 #include "sync/locking.h"
 #include "threads/handles.h"
 
 namespace weft {
 namespace {
+
+std::string read_java_name(Thread& self) {
+  Ref name = self.carrier_object ? ThreadObject(self.carrier_object).name() : nullptr;
+  return name ? to_utf8(name) : "";
+}
 
 Result<> initialize_boot_classes(Thread& self, std::initializer_list<std::string_view> names) {
   for (std::string_view name : names) TRY(KnownClass(name).initialize(self));
@@ -82,6 +89,7 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   std::string error;
   the_heap = Heap::create(error).release();
   if (!the_heap) fail_initialization(error);
+  java_name_of_thread = read_java_name;
   print_requested_flags();
   for (RootSource* source : {&global_handle_roots(), &monitor_roots(), &interned_string_roots(), &class_loading_roots(),
                              &compiled_code_roots()}) {

@@ -40,20 +40,6 @@ struct FlagOption {
   std::string_view value;
 };
 
-// Levenshtein's, blind to case.
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); i++) {
-      const size_t replaced = diagonal + (std::tolower(letter) == std::tolower(to[i - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 OptionError unknown_flag_error(const FlagOption& option) {
   size_t best = option.name.size() / 4 + 1;
   std::string advice;
@@ -91,6 +77,19 @@ OptionParser::Outcome check_foreign_flag(const ForeignFlag& flag, const FlagOpti
 
 }  // namespace
 
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); i++) {
+      const size_t replaced = diagonal + (std::tolower(letter) == std::tolower(to[i - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
 OptionParser::Outcome OptionParser::parse_flag(std::string_view text) {
   const FlagOption option(text);
   const ForeignFlag* flag = find_foreign_flag(option.name.substr(0, option.name.find(':')));
@@ -117,6 +116,7 @@ OptionParser::Outcome OptionParser::parse_flag(std::string_view text) {
       if (!option.switched_off) collectors_.push_back(flag->name);
       if (flag->name == "UseG1GC") default_collector_withdrawn_ = option.switched_off;
       break;
+    case ForeignFlag::Fate::kDetailedGcLog: print_gc_details_ = !option.switched_off; break;
     case ForeignFlag::Fate::kRemoved:
       warnings_.push_back(fmt::format("Ignoring option {}; support was removed in 24.0", flag->name));
       break;

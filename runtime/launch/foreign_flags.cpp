@@ -63,9 +63,10 @@ std::span<const ForeignFlag> foreign_flags() {
       {"HeapDumpPath", kText, kHint},
       {"SharedArchiveFile", kText, kHint},
 
+      {"PrintGCDetails", kBoolean, kDetailedGcLog},
+
       {"CrashOnOutOfMemoryError", kBoolean, kIgnored},
       {"HeapDumpOnOutOfMemoryError", kBoolean, kIgnored},
-      {"PrintGCDetails", kBoolean, kIgnored},
       {"PrintVMOptions", kBoolean, kIgnored},
 
       {"CompileCommand", kText, kIgnored},

@@ -9,11 +9,12 @@ namespace weft {
 struct ForeignFlag {
   enum class Value { kBoolean, kNumber, kText };
   enum class Fate {
-    kHint,       // Tunes something that Weft has not, or decides itself. Accepted in silence.
-    kIgnored,    // Asks for output that will not come, so switching it on draws a warning.
-    kRefused,    // The program may depend on it, so switching it on is an error.
-    kCollector,  // Selects a collector.
-    kRemoved,    // HotSpot 25 ignores it too, with a warning.
+    kHint,           // Tunes something that Weft has not, or decides itself. Accepted in silence.
+    kIgnored,        // Asks for output that will not come, so switching it on draws a warning.
+    kRefused,        // The program may depend on it, so switching it on is an error.
+    kCollector,      // Selects a collector.
+    kDetailedGcLog,  // Stands for -Xlog:gc*.
+    kRemoved,        // HotSpot 25 ignores it too, with a warning.
   };
 
   std::string_view name;

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "runtime/launch/log_options.h"
 #include "runtime/launch/system_properties.h"
 
 namespace weft {
@@ -90,6 +91,11 @@ OptionError unsupported_option(std::string_view option) {
   return {fmt::format("Option {} is not supported by Weft", option)};
 }
 
+OptionError invalid_log_option(std::string_view option, std::string detail) {
+  return {.message = fmt::format("Invalid -Xlog option '{}', see error log for details.", option),
+          .log_detail = std::move(detail)};
+}
+
 OptionParser::Outcome OptionParser::parse(const std::vector<std::string>& options) {
   // This one also covers the options before it.
   for (const std::string& option : options) {
@@ -98,6 +104,7 @@ OptionParser::Outcome OptionParser::parse(const std::vector<std::string>& option
   for (const std::string& option : options) {
     if (Outcome error = parse_option(option)) return error;
   }
+  if (Outcome error = apply_old_gc_log_options()) return error;
   return check_combination();
 }
 
@@ -113,10 +120,10 @@ OptionParser::Outcome OptionParser::parse_option(std::string_view option) {
   }
   if (option.starts_with("-X")) return parse_extra_option(option);
   if (option.starts_with("--")) return parse_long_option(option);
-  if (is_one_of(option, {"-verbose", "-verbose:class"})) {
-    parse_log("class+load");
+  if (option == "-verbose") {
+    parse_verbose("class");
   } else if (consume_prefix(option, "-verbose:")) {
-    parse_log(option);
+    parse_verbose(option);
   } else if (!parse_assertion_option(option)) {
     return unrecognized(option);
   }
@@ -259,13 +266,10 @@ OptionParser::Outcome OptionParser::parse_extra_option(std::string_view option) 
     for (std::string_view entry : split_text(option, ':')) {
       if (!entry.empty()) arguments_.boot_class_path.emplace_back(entry);
     }
-  } else if (option == "-Xlog") {
-    parse_log("all");
-  } else if (consume_prefix(option, "-Xlog:")) {
-    parse_log(option);
   } else if (consume_prefix(option, "-Xloggc:")) {
-    flags_.PrintGC = true;
-    log_output_ = option;
+    gc_log_file_ = option;
+  } else if (option.starts_with("-Xlog")) {
+    return parse_log(option);
   } else if (option == "-Xcheck:jni") {
     warnings_.emplace_back("Ignoring option -Xcheck:jni, which Weft does not support");
   } else if (!is_one_of(option, {"-Xshare:off", "-Xshare:auto", "-Xnoclassgc", "-Xdebug"})) {
@@ -296,28 +300,50 @@ OptionParser::Outcome OptionParser::parse_verification(std::string_view option) 
   return {};
 }
 
-// selection[,selection...][:output[:decorators[:output options]]], where a selection is tags[*][=level].
-void OptionParser::parse_log(std::string_view specification) {
-  if (specification == "async") return;
-  const auto parts = split_text(specification == "disable" ? "all=off" : specification, ':');
-  for (std::string_view selection : split_text(parts[0], ',')) {
-    const auto tags_and_level = split_text(selection, '=');
-    const std::string_view tags = tags_and_level[0];
-    const bool enabled = tags_and_level.size() == 1 || !is_one_of(tags_and_level[1], {"off", "error", "warning"});
-    const bool all = tags.empty() || tags == "all";
-    const bool collections = all || is_one_of(tags, {"gc", "gc*"});
-    const bool classes = all || is_one_of(tags, {"class+load", "class+load*", "class*"});
-    if (collections) flags_.PrintGC = enabled;
-    if (classes) arguments_.log_class_loading = enabled;
-    if (enabled && !collections && !classes) {
-      warnings_.push_back(fmt::format("Ignoring log selection '{}'; Weft logs gc and class+load", selection));
-    }
-    if (enabled && parts.size() > 1 && !parts[1].empty()) {
-      std::string_view output = parts[1];
-      consume_prefix(output, "file=");
-      log_output_ = output;
-    }
+void OptionParser::parse_verbose(std::string_view subject) {
+  if (subject == "gc") {
+    verbose_gc_ = true;
+  } else if (subject == "class") {
+    for (LogTopic topic : {LogTopic::kClassLoad, LogTopic::kClassUnload})
+      log_config_.outputs.front().levels[static_cast<size_t>(topic)] = LogLevel::kInfo;
+  } else {
+    warnings_.push_back(fmt::format("Ignoring option -verbose:{}, which Weft does not support", subject));
   }
+}
+
+OptionParser::Outcome OptionParser::parse_log(std::string_view option) {
+  std::string_view specification = option.substr(std::string_view("-Xlog").size());
+  if (!specification.empty() && !consume_prefix(specification, ":")) return invalid_log_option(option, "");
+  if (specification == "help") {
+    wants_log_help_ = true;
+    return {};
+  }
+  std::vector<std::string> ignored;
+  if (auto error = apply_log_option(specification, log_config_, ignored)) return invalid_log_option(option, *error);
+  for (const std::string& selection : ignored)
+    warnings_.push_back(fmt::format("Ignoring log selection '{}', for which Weft has no messages", selection));
+  return {};
+}
+
+OptionParser::Outcome OptionParser::apply_old_gc_log_options() {
+  const auto deprecate = [&](std::string_view option, std::string_view replacement) {
+    log_config_.warnings.push_back(
+        {LogTopic::kGc, fmt::format("{} is deprecated. Will use -Xlog:{} instead.", option, replacement)});
+  };
+  if (gc_log_file_) deprecate("-Xloggc", "gc:" + *gc_log_file_);
+  if (flags_.PrintGC) deprecate("-XX:+PrintGC", "gc");
+  if (print_gc_details_) deprecate("-XX:+PrintGCDetails", "gc*");
+  const std::string_view selection = print_gc_details_ ? "gc*" : "gc";
+  if (gc_log_file_) {
+    const bool needs_quotes = !gc_log_file_->starts_with('"') && gc_log_file_->find(':') != std::string::npos;
+    return parse_log(fmt::format("-Xlog:{0}:{1}{2}{1}", selection, needs_quotes ? "\"" : "", *gc_log_file_));
+  }
+  if (!verbose_gc_ && !flags_.PrintGC && !print_gc_details_) return {};
+  // Naming stdout would reset its decorators.
+  const uint32_t decorators = log_config_.outputs.front().decorators;
+  Outcome error = parse_log(fmt::format("-Xlog:{}", selection));
+  log_config_.outputs.front().decorators = decorators;
+  return error;
 }
 
 OptionParser::Outcome OptionParser::unrecognized(std::string_view option) const {

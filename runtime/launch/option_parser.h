@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "base/log_config.h"
 #include "runtime/launch/arguments.h"
 
 namespace weft {
@@ -17,6 +18,7 @@ struct OptionError {
 
   std::string message;
   Channel channel = Channel::kStderr;
+  std::string log_detail{};  // For log_configuration_error(), ahead of the message.
 };
 
 // Splits at white space; quotes of either kind group words. Nothing if a quote is left open.
@@ -32,8 +34,8 @@ class OptionParser {
   Outcome parse(const std::vector<std::string>& options);
 
   const std::vector<std::string>& warnings() const { return warnings_; }
-  // Where -Xlog writes: "stdout", "stderr" or a file's name.
-  const std::string& log_output() const { return log_output_; }
+  const LogConfig& log_config() const { return log_config_; }
+  bool wants_log_help() const { return wants_log_help_; }
 
  private:
   Outcome parse_option(std::string_view option);
@@ -44,7 +46,9 @@ class OptionParser {
   Outcome parse_extra_option(std::string_view option);
   Outcome parse_stack_size(std::string_view option);
   Outcome parse_verification(std::string_view option);
-  void parse_log(std::string_view specification);
+  void parse_verbose(std::string_view subject);
+  Outcome parse_log(std::string_view option);
+  Outcome apply_old_gc_log_options();
   Outcome parse_flag(std::string_view text);
   Outcome parse_options_file(std::string_view path);
   Outcome unrecognized(std::string_view option) const;
@@ -54,7 +58,11 @@ class OptionParser {
   Arguments& arguments_;
   Flags& flags_;
   std::vector<std::string> warnings_;
-  std::string log_output_ = "stdout";
+  LogConfig log_config_;
+  bool wants_log_help_ = false;
+  // With PrintGC, the options from before -Xlog. They act after all others.
+  bool verbose_gc_ = false, print_gc_details_ = false;
+  std::optional<std::string> gc_log_file_;
   std::vector<std::string_view> collectors_;
   bool default_collector_withdrawn_ = false;
   bool in_options_file_ = false;
@@ -62,5 +70,9 @@ class OptionParser {
 
 // The error for something that HotSpot has and Weft has not.
 OptionError unsupported_option(std::string_view option);
+OptionError invalid_log_option(std::string_view option, std::string detail);
+
+// Levenshtein's, blind to case.
+size_t edit_distance(std::string_view from, std::string_view to);
 
 }  // namespace weft

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <semaphore>
 
+#include "base/log.h"
+#include "gc/pause_log.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/jni/entry.h"
 #include "runtime/launch/arguments.h"
@@ -20,13 +22,19 @@ constinit KnownMethod run_shutdown_hooks("java/lang/Shutdown", "shutdown", "()V"
 
 std::binary_semaphore last_safepoint_asked(0), last_safepoint_reached(0);
 
+void finish_log() {
+  log_heap_at_exit();
+  flush_log();
+}
+
 // The thread that destroys the VM goes on, so another has to hold the safepoint.
 void hold_last_safepoint(Thread& self) {
   {
     SafeRegion safe(self);
     last_safepoint_asked.acquire();
   }
-  at_safepoint(self, [] {
+  at_safepoint(self, "Exit", [] {
+    finish_log();
     last_safepoint_reached.release();
     for (;;) pause();
   });
@@ -51,7 +59,12 @@ void destroy_vm(Thread& self) {
 }
 
 void exit_vm(int status) {
-  if (Thread* self = Thread::current()) at_safepoint(*self, [&] { exit_process(status); });
+  if (Thread* self = Thread::current()) {
+    at_safepoint(*self, "Halt", [&] {
+      finish_log();
+      exit_process(status);
+    });
+  }
   exit_process(status);
 }
 

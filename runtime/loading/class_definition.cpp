@@ -71,8 +71,8 @@ class ClassBuilder {
       class_->package->source.compare_exchange_strong(none, definition_.boot_path_entry, std::memory_order_relaxed);
     }
     add_to_hierarchy(self_, *class_);
-    if (arguments().log_class_loading)
-      log_info("class,load", fmt::format("{} source: {}", class_->external_name(), definition_.source));
+    if (is_logged(LogTopic::kClassLoad))
+      log_info(LogTopic::kClassLoad, fmt::format("{} source: {}", class_->external_name(), definition_.source));
     return {};
   }
 

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "gc/concurrent_unloading.h"
 #include "runtime/interpreter/calls.h"
-#include "runtime/launch/arguments.h"
 #include "runtime/loading/array_classes.h"
 #include "runtime/loading/boot_class_path.h"
 #include "runtime/loading/class_definition.h"
@@ -59,7 +58,7 @@ Result<Class*> find_boot_class(Thread& self, std::string_view name) {
   definition.may_exist = true;
   definition.boot_path_entry = file->path_entry ? file->path_entry : "";
   std::string source;
-  if (arguments().log_class_loading) source = file->path_entry ? file->path_entry : "jrt:/" + module.name;
+  if (is_logged(LogTopic::kClassLoad)) source = file->path_entry ? file->path_entry : "jrt:/" + module.name;
   definition.source = source;
   return define_class(self, boot_loader_data(), definition);
 }
@@ -92,8 +91,8 @@ Result<> load_first_classes(Thread& self) {
 bool forget_classes_of(const LoaderData& dead, UnloadingPace& pace) {
   for (Class* klass = dead.classes.load_relaxed(); klass; klass = klass->next_in_loader) {
     remove_from_hierarchy(*klass);
-    if (arguments().log_class_loading && !klass->is_array()) {
-      log_info("class,unload",
+    if (is_logged(LogTopic::kClassUnload) && !klass->is_array()) {
+      log_info(LogTopic::kClassUnload,
                fmt::format("unloading class {} {:#018x}", klass->external_name(), reinterpret_cast<uintptr_t>(klass)));
     }
     if (!pace.may_go_on()) return false;

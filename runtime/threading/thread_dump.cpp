@@ -199,7 +199,7 @@ std::string local_timestamp() {
 
 std::string format_thread_dump(Thread& self) {
   std::string threads;
-  at_safepoint(self, [&] { threads = describe_threads(); });
+  at_safepoint(self, "PrintThreads", [&] { threads = describe_threads(); });
   return fmt::format("{}\nFull thread dump {}:\n\n{}Heap\n total reserved {}K, committed {}K, used {}K\n\n",
                      local_timestamp(), kVmName, threads, the_heap->max_bytes() / kKiB,
                      the_heap->committed_bytes() / kKiB, the_heap->used_bytes() / kKiB);

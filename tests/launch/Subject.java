@@ -78,6 +78,17 @@ class Limits {
     }
 }
 
+/** Allocates 40 MB, keeps a little of it, and asks for a collection. */
+class Churns {
+    static final Object[] KEPT = new Object[100];
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 10_000; i++) KEPT[i % KEPT.length] = new byte[4000];
+        System.gc();
+        if (args.length > 0) System.exit(Integer.parseInt(args[0]));
+    }
+}
+
 class HandlesSignal {
     public static void main(String[] args) throws InterruptedException {
         CountDownLatch handled = new CountDownLatch(1);

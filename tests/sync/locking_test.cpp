@@ -129,14 +129,14 @@ TEST_F(Locking, ExcludesWhileObjectsMoveInflateAndDeflate) {
       {
         Synchronized held(thread, object);
         int before = count;
-        if (round % 100 == index) at_safepoint(thread, collect);
+        if (round % 100 == index) at_safepoint(thread, "Test", collect);
         if (round % 64 == 0) sched_yield();
         count = before + 1;
         if (hash == 0) hash = seen;
         EXPECT_EQ(seen, hash);
         if (round % 250 == 0) inflate(thread, object);
       }
-      if (round % 150 == index) at_safepoint(thread, collect);
+      if (round % 150 == index) at_safepoint(thread, "Test", collect);
       thread.poll();
     }
   });

@@ -31,7 +31,7 @@ class SyncTest : public testing::Test {
   }
 
   void deflate() {
-    at_safepoint(self, [] {});
+    at_safepoint(self, "Test", [] {});
   }
   static uint32_t tag_of(Ref locked) { return lock_tag(locked->lock_word.load_relaxed()); }
   static WaitOutcome wait_on(Thread& thread, Ref locked, Deadline deadline = Deadline::never()) {

@@ -115,7 +115,7 @@ TEST_F(Waiting, NoWakeUpIsLostInABoundedBuffer) {
         wait_on(thread, object, index == 0 ? Deadline::after_nanos(1000) : Deadline::never());
       sum += std::exchange(slot, produces ? item : 0);
       monitor_notify(object, true);
-      if (item % 100 == 0) at_safepoint(thread, [] {});
+      if (item % 100 == 0) at_safepoint(thread, "Test", [] {});
     }
   });
   EXPECT_EQ(sum, kPairs * kItems * (kItems + 1) / 2);

@@ -16,7 +16,7 @@ bool handshake_with(Thread& self, Thread& target, FunctionRef<void(Thread&)> clo
 
 int count_threads(Thread& self) {
   int count = 0;
-  at_safepoint(self, [&] { for_each_thread([&](Thread&) { count++; }); });
+  at_safepoint(self, "Test", [&] { for_each_thread([&](Thread&) { count++; }); });
   return count;
 }
 
@@ -131,7 +131,7 @@ TEST(Handshake, RequestersThatAimAtEachOtherAllFinish) {
       // A plain member that only the holder of the stack may touch.
       thread.tlab.retired_bytes += 1000;
       handshake_all(thread, [](Thread& target) { target.tlab.retired_bytes++; });
-      if (round % 10 == 0) at_safepoint(thread, [] {});
+      if (round % 10 == 0) at_safepoint(thread, "Test", [] {});
     }
     working--;
     poll_until(thread, [&] { return working == 0; });
@@ -150,7 +150,7 @@ TEST(Safepoint, EveryThreadStandsBetweenPolls) {
   run_threads(self, kWorkers + 1, [&](Thread& thread, int index) {
     if (index == kWorkers) {
       for (int round = 0; round < 100; round++) {
-        at_safepoint(thread, [&] {
+        at_safepoint(thread, "Test", [&] {
           for (Pair& pair : pairs) {
             EXPECT_EQ(pair.first, pair.second);
             pair = {round, round};
@@ -183,7 +183,7 @@ TEST(Safepoint, ALoopOfThemDoesNotStarveTheOthers) {
     }
   });
   spin_until(running);
-  for (long round = 0; round < 100; round++) at_safepoint(self, [&] { EXPECT_EQ(steps, round); });
+  for (long round = 0; round < 100; round++) at_safepoint(self, "Test", [&] { EXPECT_EQ(steps, round); });
   finished.set();
 }
 
@@ -214,7 +214,7 @@ TEST(Attach, ObserversHearOfSafepointsAndOfEveryEnd) {
   AttachedThread self;
   add_thread_observer(recorder);
   Thread* never_started = &prepare_thread(self);
-  at_safepoint(self, [&] { EXPECT_EQ(recorder.safepoints, 1); });
+  at_safepoint(self, "Test", [&] { EXPECT_EQ(recorder.safepoints, 1); });
   EXPECT_EQ(count_threads(self), 2);
   abandon_thread(self, *never_started);
   Thread* started = &TestThread(self, [](Thread&) {}).thread();
@@ -246,7 +246,7 @@ TEST(SafeMutex, ItsHolderMayStopTheThreadsThatWaitForIt) {
       SafeMutexLock lock(thread, mutex);
       while (turn % kThreads != index) turn_taken.wait(thread, mutex);
       turn_taken.notify_all();
-      at_safepoint(thread, [&] { turn++; });
+      at_safepoint(thread, "Test", [&] { turn++; });
     }
   });
   EXPECT_EQ(turn, kThreads * kRounds);

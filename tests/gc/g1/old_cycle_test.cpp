@@ -91,7 +91,7 @@ TEST_F(OldCycleTest, TheSecondMarkingNoticesAnUnmarkedObject) {
   Rooted head(self_, chain(3));
   Ref last = load_field<Ref>(load_field<Ref>(head.get(), kLeft), kLeft);
   RootSources none;
-  at_safepoint(self_, [&] {
+  at_safepoint(self_, "Test", [&] {
     EXPECT_EQ(find_marking_fault(heap_->regions(), Roots(none), [](Ref) { return false; }), "");
     EXPECT_NE(find_marking_fault(heap_->regions(), Roots(none), [&](Ref object) { return object == last; }), "");
   });

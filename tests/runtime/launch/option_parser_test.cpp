@@ -19,6 +19,18 @@ struct Parsed {
     }
     return "(unset)";
   }
+  // Each output, with the tag sets that it takes at level info.
+  std::string logged() const {
+    std::string text;
+    for (const LogOutputConfig& output : parser.log_config().outputs) {
+      std::string tags;
+      for (size_t topic = 0; topic < kLogTopicCount; topic++) {
+        if (output.takes(static_cast<LogTopic>(topic), LogLevel::kInfo)) tags.append(" ").append(kLogTopicTags[topic]);
+      }
+      if (!tags.empty()) text.append(output.name).append(tags).append(";");
+    }
+    return text + message();
+  }
 
   Arguments arguments;
   Flags values;
@@ -72,13 +84,44 @@ TEST(Options, AssertionRulesKeepTheirOrder) {
   EXPECT_EQ(rules, "-a/b* +a/b/C +* ");
 }
 
-TEST(Options, LogSelectionsAndOutput) {
-  const Parsed parsed("-Xlog:gc*=info,safepoint:file=gc.log:time -verbose:class -Xlog:class+load=off");
-  EXPECT_TRUE(parsed.values.PrintGC);
-  EXPECT_FALSE(parsed.arguments.log_class_loading);
-  EXPECT_EQ(parsed.parser.log_output(), "gc.log");
-  EXPECT_EQ(parsed.parser.warnings().size(), 1U);
-  EXPECT_FALSE(Parsed("-verbose:gc -Xlog:disable").values.PrintGC);
+TEST(Options, LogSelectionsMatchTagSets) {
+  EXPECT_EQ(Parsed("").logged(), "");
+  EXPECT_EQ(Parsed("-Xlog:gc").logged(), "stdout gc;");
+  EXPECT_EQ(Parsed("-Xlog:HEAP+gc=Trace,safepoint=warning").logged(), "stdout gc,heap;");
+  EXPECT_EQ(Parsed("-Xlog:class*,load*=off").logged(), "stdout class,unload;");
+  EXPECT_EQ(Parsed("-Xlog -Xlog:gc*=off,logging=error").logged(), "stdout class,load class,unload safepoint;");
+  EXPECT_EQ(Parsed("-Xlog:gc:a -verbose -Xlog:disable -Xlog:safepoint:stderr").logged(), "stderr safepoint;");
+}
+
+TEST(Options, LogSelectionsThatMatchNothingDrawAWarning) {
+  const Parsed parsed("-Xlog:gc,gc+age=trace,jni+resolve=off");
+  EXPECT_EQ(parsed.logged(), "stdout gc;");
+  EXPECT_EQ(parsed.parser.warnings(),
+            std::vector<std::string>{"Ignoring log selection 'gc+age=trace', for which Weft has no messages"});
+}
+
+TEST(Options, ALogOutputHasOneNameAndKeepsItsFirstOptions) {
+  const Parsed parsed(R"('-Xlog:gc:"a:b"::filecount=3,filesize=2k' '-Xlog:safepoint:file="a:b":tg,pid:filecount=9')");
+  EXPECT_EQ(parsed.logged(), "file=a:b gc safepoint;");
+  const LogOutputConfig& file = parsed.parser.log_config().outputs.back();
+  EXPECT_EQ(file.file_count, 3U);
+  EXPECT_EQ(file.file_size, 2 * kKiB);
+  EXPECT_EQ(file.decorators, bit_of(LogDecorator::kPid) | bit_of(LogDecorator::kTags));
+  EXPECT_EQ(parsed.parser.log_config().warnings.size(), 1U);
+}
+
+TEST(Options, OldCollectorLogOptionsActLast) {
+  EXPECT_EQ(Parsed("-verbose:gc -Xlog:disable").logged(), "stdout gc;");
+  EXPECT_EQ(Parsed("-Xloggc:a:b -verbose:gc -XX:+PrintGC").logged(), "file=a:b gc;");
+  EXPECT_EQ(Parsed("-XX:+PrintGCDetails -Xloggc:a").logged(), Parsed("-Xlog:gc*:a").logged());
+  EXPECT_EQ(Parsed("-XX:+PrintGCDetails -XX:-PrintGCDetails").logged(), "");
+}
+
+TEST(Options, AsynchronousLogModes) {
+  EXPECT_EQ(Parsed("-Xlog:async").parser.log_config().async, LogOverflow::kDrop);
+  EXPECT_EQ(Parsed("-Xlog:async:stall").parser.log_config().async, LogOverflow::kStall);
+  EXPECT_EQ(Parsed("-Xlog:async:wait").message(),
+            "Invalid -Xlog option '-Xlog:async:wait', see error log for details.");
 }
 
 TEST(Options, LauncherPropertiesAreNotInputArguments) {
@@ -107,12 +150,22 @@ TEST(Options, IgnoringUnknownOptionsCoversEarlierOnesButNotBadValues) {
   EXPECT_EQ(Parsed("-XX:+IgnoreUnrecognizedVMOptions -Xmx1x").message(), "Invalid maximum heap size: -Xmx1x");
 }
 
-TEST(Options, NoFlagOfWeftIsAlsoListedAsForeign) {
-  for (const ForeignFlag& flag : foreign_flags()) EXPECT_EQ(find_flag(flag.name), nullptr) << flag.name;
+TEST(Options, NoFlagOfWeftIsAlsoListedAsForeignUnlessItSelectsACollector) {
+  for (const ForeignFlag& flag : foreign_flags()) {
+    if (flag.fate != ForeignFlag::Fate::kCollector) EXPECT_EQ(find_flag(flag.name), nullptr) << flag.name;
+  }
+}
+
+TEST(Options, TheThroughputCollectorsAreAccepted) {
+  const Parsed parsed("-XX:+UseSerialGC -XX:-UseSerialGC -XX:+UseParallelGC");
+  EXPECT_EQ(parsed.message(), "");
+  EXPECT_TRUE(parsed.values.UseParallelGC);
+  EXPECT_FALSE(parsed.values.UseSerialGC);
+  EXPECT_EQ(Parsed("-XX:+UseSerialGC -XX:+UseParallelGC").message(), "Multiple garbage collectors selected");
 }
 
 TEST(Options, WhatWeftLacksIsRefusedByName) {
-  for (const std::string option : {"-XX:+UseSerialGC", "-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on",
+  for (const std::string option : {"-XX:+UseShenandoahGC", "-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on",
                                    "-XX:StartFlightRecording:filename=a"}) {
     EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft");
   }
