@@ -22,7 +22,7 @@ struct ArrayChunks {
     return std::bit_cast<Task>(ArrayChunks{1, static_cast<uint32_t>(std::bit_width(last_chunk)), 0, encode(array)});
   }
 
-  // Halves the task until one chunk is left, queueing the rest, and visits that chunk's slots.
+  // Halves the task until one chunk is left, queueing the rest, and visits that chunk's slots that are not null.
   template <typename Visitor>
   static void scan(Task task, WorkQueue& queue, Visitor&& visit) {
     auto chunks = std::bit_cast<ArrayChunks>(task);
@@ -36,7 +36,9 @@ struct ArrayChunks {
     }
     size_t start = size_t{chunks.first} * kLength;
     // Backwards, so that a stack hands the elements out in order.
-    for (size_t i = std::min(start + kLength, length); i-- > start;) visit(array_slots(array) + i);
+    for (size_t i = std::min(start + kLength, length); i-- > start;) {
+      if (load<AccessMode::kPlain>(array_slots(array) + i) != NarrowRef::kNull) visit(array_slots(array) + i);
+    }
   }
 
   uint32_t tag : 1;

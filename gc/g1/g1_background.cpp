@@ -35,8 +35,11 @@ void G1Heap::operator()(Thread& self) {
   if (barrier_logs().stored_slots.backlog() > kMostStoredSlotBuffers) collect_young(self);
   if (!std::exchange(needs_memory_ahead_, false)) return;
   size_t wanted = policy_.upcoming_need();
+  // A marking that fell behind would cost more than the page faults.
+  constexpr int64_t kMostNanosInCycle = 1'000'000;
+  int64_t deadline = monotonic_nanos() + kMostNanosInCycle;
   SafeRegion safe(self);
-  while (regions_.commit_one_ahead(wanted)) {
+  while (regions_.commit_one_ahead(wanted) && (!is_marking() || monotonic_nanos() < deadline)) {
   }
 }
 

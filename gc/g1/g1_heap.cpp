@@ -66,7 +66,10 @@ std::byte* G1Heap::find_memory(Thread& self, size_t size) {
   if (size > sizes_.max) return nullptr;
   if (uint64_t round = MoveStress::is_on() ? stress_.next_round() : 0) run_stress_pauses(self, round);
   if (std::byte* memory = try_allocate(self.tlab, size)) return memory;
-  for (bool may_wait = true;; may_wait = false) {
+  // The first cycle waited for may have its snapshot from long before the heap filled.
+  constexpr int kMostWaits = 2;
+  for (int waits = 0;; ++waits) {
+    bool may_wait = waits < kMostWaits;
     {
       SafeMutexLock lock(self, pause_mutex_);
       std::byte* memory = try_allocate(self.tlab, size);
@@ -129,6 +132,9 @@ std::byte* G1Heap::collect_until_allocated(const Roots& roots, Tlab& tlab, size_
     std::string_view cause = size > regions_.largest_ordinary_object() ? "G1 Humongous Allocation" : kEvacuationCause;
     if (!run_young_pause(roots, cause).ran_out_of_room) {
       if (std::byte* memory = try_allocate(tlab, size)) return memory;
+      // No run of regions is long enough, and dead humongous objects are the likeliest reason.
+      if (may_wait && sizes_.concurrent_workers > 0 && !cycle_ && !layout_.remembered.is_complete)
+        run_young_pause(roots, cause, YoungKind::kStartsCycle);
     }
     if (may_wait && is_marking()) return nullptr;
   }

@@ -154,7 +154,8 @@ size_t Policy::eden_leaving_reserve(const Occupancy& after) const {
 void Policy::set_eden_budget(const Occupancy& after) {
   size_t free = capacity_ - after.survivor - after.old, usable = eden_leaving_reserve(after);
   is_short_ = usable <= capacity_ / 64;
-  wants_full_ |= is_short_ && sizes_.concurrent_workers > 0 && stage_ == Stage::kIdle;
+  wants_full_ |= is_short_ && sizes_.concurrent_workers > 0 && stage_ == Stage::kIdle && was_short_when_marked_;
+  was_short_when_marked_ &= is_short_;
   size_t target = eden_target_;
   if (sizes_.pause_goal_nanos > 0 && eden_budget_ > 0 && !wants_full_) {
     size_t within_goal = std::min(in_regions(predictor_.eden_bytes(stage_ == Stage::kMixed)), 2 * eden_budget_);
@@ -173,6 +174,7 @@ void Policy::set_old_limit(size_t live, bool is_costly) {
 
 bool Policy::wants_cycle(const Occupancy& now) const {
   if (sizes_.concurrent_workers == 0) return false;
+  if (is_short_) return true;
   if (sizes_.marking_threshold) return now.old * sizes_.region >= *sizes_.marking_threshold;
   // A cycle straight after another would find little more.
   size_t least_growth = 1 + (old_limit_ - std::min(old_limit_, marked_live_)) / 8;
@@ -223,6 +225,7 @@ std::vector<Candidate> Policy::choose_old_regions(RememberedSets& remembered, co
 void Policy::record_cycle_start(int64_t now, const Occupancy& after) {
   stage_ = Stage::kMarking;
   cycle_start_ = now;
+  was_short_when_marked_ = is_short_;
   old_at_cycle_start_ = after.old;
 }
 
@@ -246,6 +249,7 @@ void Policy::record_full(PauseTimes pause, const Occupancy& after, bool was_for_
   int64_t duration = pause.end - pause.start, elapsed = pause.end - last_full_end_;
   size_t free = capacity_ - after.old;
   stage_ = Stage::kIdle;
+  was_short_when_marked_ = true;
   marked_live_ = old_at_cycle_end_ = after.old;
   set_old_limit(after.old, was_for_allocation && ratio(pause.work, elapsed) > kShareOfOld * sizes_.tolerated_share);
 

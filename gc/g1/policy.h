@@ -103,6 +103,8 @@ class Policy {
   PausePredictor predictor_;
   Pacer pacer_;
   bool is_short_ = false, wants_refinement_ = false;
+  // And has been ever since, so another cycle would find no more.
+  bool was_short_when_marked_ = false;
   uint64_t young_pauses_ = 0;
   bool first_survivors_live_long_ = false;
   size_t last_old_ = 0, last_promotion_ = 0;
