@@ -21,6 +21,7 @@ class RegionTable {
   static NarrowRef narrow(const void* address) { return encode(static_cast<Ref>(const_cast<void*>(address))); }
   uint32_t index_of(NarrowRef object) const { return static_cast<uint32_t>(object) >> shift_; }
 
+  const T* entries() const { return storage_.get(); }
   T at(uint32_t index) const { return load<AccessMode::kPlain>(&storage_[index]); }
   T of(NarrowRef object) const { return at(index_of(object)); }
   T of(const void* address) const { return of(narrow(address)); }

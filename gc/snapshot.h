@@ -52,6 +52,7 @@ class Snapshot {
   // These pair with each other: whoever sees kFinalizing sees the referents that have been cleared.
   MarkingPhase phase() const { return phase_.load(std::memory_order_acquire); }
   void set_phase(MarkingPhase phase) { phase_.store(phase, std::memory_order_release); }
+  const void* phase_address() const { return &phase_; }
 
   // While kClearingWeak lasts: the slots that have been given an unmarked object, which a thread can only have revived.
   // A Reference that gets its referent that way has not been set aside. Thread-safe.

@@ -1,5 +1,6 @@
 #include "gc/g1/layout.h"
 #include "gc/snapshot_barrier.h"
+#include "gc/store_filter.h"
 #include "gc/thread_state.h"
 
 namespace weft {
@@ -41,6 +42,14 @@ bool has_died_in_snapshot(Ref object) {
   return snapshot.phase() == MarkingPhase::kSweeping && snapshot.is_unmarked(object);
 }
 
+std::optional<StoreFilter> store_filter() {
+  static_assert(static_cast<int>(MarkingPhase::kIdle) == 0);
+  const g1::Layout* heap = g1::Layout::current;
+  if (!heap) return std::nullopt;
+  return StoreFilter{heap->fates.entries(), heap->regions.shift(), static_cast<uint8_t>(g1::Fate::kStaysYoung),
+                     static_cast<uint8_t>(g1::Fate::kCandidate), heap->snapshot.phase_address()};
+}
+
 void note_store(NarrowRef* slot, Ref value) {
   g1::Layout& heap = *g1::Layout::current;
   if (MarkingPhase phase = heap.snapshot.phase(); is_tracing(phase)) {
@@ -54,7 +63,7 @@ void note_store(NarrowRef* slot, Ref value) {
 
 void note_overwrites(const NarrowRef* slots, size_t count) {
   const Snapshot& snapshot = g1::Layout::current->snapshot;
-  if (!is_tracing(snapshot.phase())) return;
+  if (!is_tracing(snapshot.phase()) || !is_old(g1::Layout::current->fates.of(slots))) return;
   for (const NarrowRef& slot : std::span(slots, count)) {
     if (Ref overwritten = decode(load<AccessMode::kPlain>(&slot)); snapshot.is_unmarked(overwritten))
       report_kept_object(overwritten);

@@ -1,6 +1,7 @@
 #include "jit/x86/stubs.h"
 
 #include "gc/access.h"
+#include "gc/store_filter.h"
 #include "jit/backend.h"
 #include "jit/perf_map.h"
 #include "jit/x86/assembler.h"
@@ -55,7 +56,7 @@ class StubGenerator : Assembler {
     Label poll = slow_path(run_poll, false);
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
     Label enter = slow_path(monitor_enter, false), exit = slow_path(run_monitor_exit, false);
-    Label store = slow_path(run_note_store, false);
+    Label store = filtered_store(slow_path(run_note_store, false));
     Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);
 
     std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
@@ -126,6 +127,42 @@ class StubGenerator : Assembler {
     if (may_throw) jump_if_thrown(deoptimize_saved_);
     restore_registers();
     ret();
+    return start;
+  }
+
+  // The barrier can be on for most of a program's life, and saving all registers costs many times what this does.
+  Label filtered_store(Label unfiltered) {
+    std::optional<StoreFilter> filter = store_filter();
+    if (!filter) return unfiltered;
+    Label start = begin_stub(), marking = new_label(), needed = new_label(), needless = new_label();
+    auto compare_region_of_rax = [&](uint8_t state) {
+      shr(rax, filter->region_shift);
+      cmp(byte[rcx + rax], state);
+    };
+    push(rax);
+    push(rcx);
+    mov(rcx, reinterpret_cast<uintptr_t>(filter->region_states));
+    mov(rax, scratch());
+    compare_region_of_rax(filter->young);
+    jump_if(Flag::kEqual, needless);
+    mov(rax, reinterpret_cast<uintptr_t>(filter->marking_phase));
+    cmp(byte[rax], 0);
+    jump_if(Flag::kNotEqual, marking);
+    movq(rax, float_scratch());
+    compare_region_of_rax(filter->awaiting_evacuation);
+    jump_if(Flag::kEqual, needed);
+    bind(needless);
+    pop(rcx);
+    pop(rax);
+    ret();
+
+    bind(marking);
+    cmp(dword[scratch()], 0);
+    jump_if(Flag::kEqual, needless);
+    bind(needed);
+    pop(rcx);
+    pop(rax);
+    jump(unfiltered);
     return start;
   }
 
