@@ -41,7 +41,7 @@
   FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                    \
   FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")  \
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                          \
-  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name contains this text")          \
+  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name matches; * is any text")      \
   FLAG(int64_t, CIStart, 0, "Skip the compilations numbered below this, to bisect")                             \
   FLAG(int64_t, CIStop, INT32_MAX, "Skip the compilations numbered from this on, to bisect")                    \
   FLAG(int64_t, MaxInlineSize, 35, "Bytecodes in a method that is inlined wherever it has run")                 \
@@ -49,6 +49,7 @@
   FLAG(size_t, InlineSmallCode, 2000, "Bytes of compiled code beyond which a method is no longer inlined")      \
   FLAG(int64_t, InlineNodeBudget, 1000, "Nodes in a graph beyond which only hot sites are inlined")             \
   FLAG(int64_t, StressDeoptimizeInterval, 0, "Deoptimise a thread at each Nth block or call it runs; 0 is off") \
+  FLAG(bool, EliminateAllocations, true, "Keep the fields of objects that do not escape in registers")          \
   FLAG(bool, PrintIR, false, "Print the graph of each compilation, before and after the passes")                \
   FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                      \
   FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                          \

@@ -13,13 +13,16 @@ static_assert(kReturnPosition <= kSavedRegisterSlots);
 
 Slot& slot_at_position(Slot* return_slot, uint64_t position) { return (return_slot - kReturnPosition)[position]; }
 
-Slot read_scope_value(const uint8_t*& cursor, Slot* return_slot, const CompiledCode& code) {
+Slot read_scope_value(const uint8_t*& cursor, Slot* return_slot, const CompiledCode& code, Scope& scope) {
   uint64_t number = read_number(cursor);
   uint64_t payload = number >> kValueKindBits;
   switch (static_cast<ValueKind>(number & ((1U << kValueKindBits) - 1))) {
     case ValueKind::kInFrame: return slot_at_position(return_slot, payload);
     case ValueKind::kObject: return to_slot(code.constants[payload]);
     case ValueKind::kBits: return read_number(cursor);
+    case ValueKind::kEliminated:
+      scope.eliminated.push_back({static_cast<uint32_t>(scope.values.size()), static_cast<uint32_t>(payload)});
+      return 0;
     default: return 0;
   }
 }
@@ -81,12 +84,15 @@ std::vector<Scope> CompiledFrame::read_scopes() const {
     scope.method = from_slot<Method*>(read_number(cursor));
     scope.bci = static_cast<uint32_t>(read_number(cursor));
   }
+  size_t objects = read_number(cursor);
+  scopes.insert(scopes.begin(), objects, Scope{});
+  for (Scope& object : std::span(scopes).first(objects)) object.bci = static_cast<uint32_t>(read_number(cursor));
   for (Scope& scope : scopes) {
     scope.is_in_call = read_number(cursor) != 0;
     scope.local_count = static_cast<uint32_t>(read_number(cursor));
-    scope.values.resize(read_number(cursor));
-    for (Slot& value : scope.values) value = read_scope_value(cursor, return_slot_, *code_);
-    scope.locked = from_slot<Ref>(read_scope_value(cursor, return_slot_, *code_));
+    for (uint64_t count = read_number(cursor); count > 0; --count)
+      scope.values.push_back(read_scope_value(cursor, return_slot_, *code_, scope));
+    scope.locked = from_slot<Ref>(read_scope_value(cursor, return_slot_, *code_, scope));
   }
   std::reverse(scopes.begin(), scopes.end());
   return scopes;

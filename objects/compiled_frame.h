@@ -10,14 +10,20 @@ namespace weft {
 
 struct CallSite;
 
-// The contents of one interpreted frame that a compiled frame stands for.
+// The contents of one interpreted frame that a compiled frame stands for. Without a method, those of an object that was
+// never allocated; see jit::FrameState::is_object.
 struct Scope {
+  struct EliminatedValue {
+    uint32_t position, object_number;
+  };
+
   Method* method;
   uint32_t bci;
   uint32_t local_count;
   bool is_in_call;
   Ref locked;
-  std::vector<Slot> values;  // The locals, then the operands from the bottom. Dead ones are 0.
+  std::vector<Slot> values;                 // The locals, then the operands from the bottom. Dead ones are 0.
+  std::vector<EliminatedValue> eliminated;  // Which of the values stand for such objects. They are 0 as well.
 };
 
 class CompiledFrame {
@@ -43,7 +49,7 @@ class CompiledFrame {
   bool is_patched() const;
 
   // These three are for deoptimisation, which is entered with all registers saved.
-  // Outermost first. The references in them are not roots.
+  // Outermost first, and then the objects. The references in them are not roots.
   std::vector<Scope> read_scopes() const;
   // What the call in progress has returned.
   Slot call_result() const;

@@ -1,8 +1,9 @@
 // CompiledCode::metadata, a sequence of unsigned LEB128 numbers.
 //
 //   references   a count, then that many frame positions
-//   scopes       a count; for each scope, innermost first, its Method* and bci; then for each scope is_in_call, the
-//                numbers of locals and of all values, those values, and the locked object
+//   scopes       a count; for each scope, innermost first, its Method* and bci; a count of eliminated objects, and
+//                their numbers; then for each object and scope is_in_call, the numbers of locals and of all values,
+//                those values, and the locked object
 //   a value      (payload << kValueKindBits) | ValueKind, and after kBits one more number
 #pragma once
 
@@ -23,8 +24,9 @@ enum class ValueKind : uint8_t {
   kInFrame,  // The payload is a frame position.
   kObject,   // The payload is an index in CompiledCode::constants.
   kBits,
+  kEliminated,  // The payload is the object's number.
 };
-inline constexpr int kValueKindBits = 2;
+inline constexpr int kValueKindBits = 3;
 
 inline void write_number(std::vector<uint8_t>& bytes, uint64_t number) {
   for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<uint8_t>(number | 0x80));

@@ -136,12 +136,7 @@ Node*& Facts::bucket_of(const Node& operation) {
 
 Node* Facts::find_equivalent(const Node& operation) {
   for (Node* node = bucket_of(operation); node; node = about(node).next_in_bucket) {
-    if (node->opcode == operation.opcode && node->type == operation.type && node->value == operation.value &&
-        node->condition == operation.condition && node->memory_type == operation.memory_type &&
-        std::equal(node->inputs.begin(), node->inputs.end(), operation.inputs.begin(), operation.inputs.end()) &&
-        holds_here(node->block)) {
-      return node;
-    }
+    if (computes_the_same(*node, operation) && holds_here(node->block)) return node;
   }
   return nullptr;
 }

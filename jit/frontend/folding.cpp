@@ -261,6 +261,12 @@ Node* fold(Graph& graph, const Node& operation) {
   return is_integral(left->type) ? fold_identity(operation.opcode, left, right) : nullptr;
 }
 
+bool computes_the_same(const Node& a, const Node& b) {
+  return a.opcode == b.opcode && a.type == b.type && a.value == b.value && a.condition == b.condition &&
+         a.memory_type == b.memory_type &&
+         std::equal(a.inputs.begin(), a.inputs.end(), b.inputs.begin(), b.inputs.end());
+}
+
 std::optional<bool> fold_condition(Condition condition, const Node* left, const Node* right) {
   if (is_floating(left->type)) {
     if (!left->is_constant() || !right->is_constant()) return std::nullopt;

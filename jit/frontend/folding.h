@@ -19,6 +19,9 @@ Range range_of(const Node* node);
 // of a commutative operation is on the right.
 Node* fold(Graph& graph, const Node& operation);
 
+// For two operations without effects.
+bool computes_the_same(const Node& a, const Node& b);
+
 // The outcome, if the operands alone settle it.
 std::optional<bool> fold_condition(Condition condition, const Node* left, const Node* right);
 

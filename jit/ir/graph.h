@@ -45,6 +45,9 @@ struct FrameState {
   // Whether the instruction at bci is a call in progress, as opposed to one still to be executed. The back end only
   // hands this to Scope::is_in_call.
   bool is_in_call = false;
+  // Not a frame but an object that was never allocated; these are the innermost of a chain. `bci` numbers it. The
+  // values are its Class*, an array's length, and then for each member (offset << 8 | BasicType) and the contents.
+  bool is_object = false;
   // The locals, then the operands from the bottom, one entry for each slot. Null where a slot is dead or a filler.
   std::span<Node*> values;
   Node* locked = nullptr;   // What a synchronized method has locked.
@@ -92,7 +95,7 @@ struct Node {
   Node* input(size_t index) const { return inputs[index]; }
   bool is(Opcode other) const { return opcode == other; }
   // Has no block and is available everywhere.
-  bool is_floating_constant() const { return opcode <= Opcode::kObject; }
+  bool is_floating_constant() const { return opcode <= Opcode::kEliminated; }
   bool is_constant() const { return opcode == Opcode::kConstant; }
   bool is_constant(int64_t bits) const { return is_constant() && value == bits; }
 

@@ -74,6 +74,7 @@ enum Effect : uint16_t {
   /* Constants belong to no block. */                                                                                 \
   OPCODE(Constant, kPure)    /* value: an int sign-extended, the bits of a float or double, or 0 for null */          \
   OPCODE(Object, kPure)      /* value: an index in CompiledCode::constants; never null */                             \
+  OPCODE(Eliminated, kPure)  /* only in states; value: the bci of the FrameState::is_object that describes it */      \
   OPCODE(Parameter, kPinned) /* value: the argument slot; in the entry block, at most one for each slot */            \
   OPCODE(Phi, kPinned)       /* one input for each predecessor */                                                     \
   OPCODE(Thread, kPure)      /* the Thread*, as kLong */                                                              \

@@ -72,6 +72,11 @@ class GraphParser {
     if (word == "_" || word.empty()) return nullptr;
     if (word == "null") return graph_.null_constant();
     if (word[0] == '#') return graph_.object_constant(number<uint16_t>(word.substr(1)));
+    if (word[0] == '&') {
+      Node* eliminated = graph_.new_node(Opcode::kEliminated, Type::kRef);
+      eliminated->value = number<uint32_t>(word.substr(1));
+      return eliminated;
+    }
     if (word[0] == 'v') {
       Node*& node = nodes_[word];
       if (!node) node = graph_.new_node(Opcode::kUnreachable, Type::kVoid);
@@ -117,6 +122,8 @@ class GraphParser {
         scope->bci = number<uint32_t>(word.substr(1));
       else if (word == "call")
         scope->is_in_call = true;
+      else if (word == "object")
+        scope->is_object = true;
       else if (word == "|")
         local_count = values.size();
       else if (word.starts_with("locked="))

@@ -9,6 +9,7 @@ namespace {
 std::string operand_text(const Node* node) {
   if (!node) return "_";
   if (node->is(Opcode::kObject)) return fmt::format("#{}", node->value);
+  if (node->is(Opcode::kEliminated)) return fmt::format("&{}", node->value);
   if (!node->is_constant()) return fmt::format("v{}", node->id);
   switch (node->type) {
     case Type::kLong: return fmt::format("{}L", node->value);
@@ -21,6 +22,7 @@ std::string operand_text(const Node* node) {
 
 std::string scope_text(const FrameState& scope) {
   std::string text = fmt::format("[{:#x} @{}", reinterpret_cast<uintptr_t>(scope.method), scope.bci);
+  if (scope.is_object) text += " object";
   if (scope.is_in_call) text += " call";
   for (size_t i = 0; i < scope.values.size(); ++i)
     text += (i == scope.local_count ? " | " : " ") + operand_text(scope.values[i]);

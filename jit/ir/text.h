@@ -11,7 +11,7 @@
 //     v2 = Phi.long 1L 2L
 //     Return v2
 //
-// Constants are written in place: 7, 7L, 1.5F, 1.5D, null, and #0 for an object.
+// Constants are written in place: 7, 7L, 1.5F, 1.5D, null, #0 for an object and &0 for an eliminated one.
 #pragma once
 
 #include <string>

@@ -35,10 +35,14 @@ Node* LoopEntry::initial_value(Node* value) const {
 
 FrameState* LoopEntry::state() {
   if (state_) return state_;
-  state_ = graph_.arena().make<FrameState>(*poll_->state);
-  state_->values = graph_.arena().copy<Node*>(state_->values);
-  for (Node*& value : state_->values) value = initial_value(value);
-  return state_;
+  // The scopes further out do not change within the loop.
+  state_ = poll_->state;
+  for (FrameState** link = &state_;; link = &(*link)->caller) {
+    FrameState* copy = *link = graph_.arena().make<FrameState>(**link);
+    copy->values = graph_.arena().copy<Node*>(copy->values);
+    for (Node*& value : copy->values) value = initial_value(value);
+    if (!copy->is_object) return state_;
+  }
 }
 
 Node* LoopEntry::append(Node* node) {

@@ -8,7 +8,14 @@ namespace weft::jit {
 // Replaces each phi that can have only one value with that value.
 void simplify_phis(Graph& graph);
 
-// The loop passes need control flow to have been analysed. They move a check only if the loop's header starts with a
+// The rest need control flow to have been analysed, and keep it so.
+
+// Folds constants and tests, reuses equal computations and known loads, and drops what cannot be reached.
+void simplify(Graph& graph);
+// Does without the objects that do not escape. Returns whether there were any.
+bool replace_scalars(Graph& graph);
+
+// The loop passes move a check only if the loop's header starts with a
 // Poll whose value is 1. It then deoptimises with Trap::kHoisted, to the state in which the loop is entered, although
 // the loop might have ended before reaching it.
 

@@ -41,12 +41,15 @@ void SiteEncoder::write_references(uint32_t position) {
 }
 
 void SiteEncoder::write_scopes(const Node& node, uint32_t position) {
-  size_t count = 0;
-  for (const FrameState* scope = node.state; scope; scope = scope->caller) ++count;
-  write_number(bytes_, count);
-  for (const FrameState* scope = node.state; scope; scope = scope->caller) {
-    write_number(bytes_, to_slot(scope->method));
-    write_number(bytes_, scope->bci);
+  for (bool objects : {false, true}) {
+    size_t count = 0;
+    for (const FrameState* scope = node.state; scope; scope = scope->caller) count += scope->is_object == objects;
+    write_number(bytes_, count);
+    for (const FrameState* scope = node.state; scope; scope = scope->caller) {
+      if (scope->is_object != objects) continue;
+      if (!objects) write_number(bytes_, to_slot(scope->method));
+      write_number(bytes_, scope->bci);
+    }
   }
   const Location* location = allocation_.locations_at(position) + node.inputs.size();
   for (const FrameState* scope = node.state; scope; scope = scope->caller) {
@@ -66,6 +69,7 @@ void SiteEncoder::write_value(const Node* value, const Location*& location) {
   if (!value->is_floating_constant()) return write(ValueKind::kInFrame, frame_position(*value, *location++));
   auto bits = static_cast<uint64_t>(value->value);
   if (value->is(Opcode::kObject)) return write(ValueKind::kObject, bits);
+  if (value->is(Opcode::kEliminated)) return write(ValueKind::kEliminated, bits);
   write(ValueKind::kBits, 0);
   write_number(bytes_, value->type == Type::kInt || value->type == Type::kFloat ? static_cast<uint32_t>(bits) : bits);
 }

@@ -1,8 +1,9 @@
 #include "runtime/compilation/compile_queue.h"
 
-#include <algorithm>
-#include <list>
+#include <deque>
+#include <map>
 
+#include "base/clock.h"
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "gc/global_handles.h"
@@ -13,6 +14,14 @@
 namespace weft {
 namespace {
 
+constexpr int64_t kPatienceNanos = kNanosPerMilli;
+// The front end recurses as deep as it inlines.
+constexpr size_t kCompilerStackBytes = 256 * kKiB;
+
+bool has_stack_to_compile(const Thread& self) {
+  return static_cast<const std::byte*>(__builtin_frame_address(0)) > self.c_stack_limit + kCompilerStackBytes;
+}
+
 class CompileQueue {
  public:
   static CompileQueue& instance() {
@@ -21,75 +30,77 @@ class CompileQueue {
     return *queue;
   }
 
-  // False if there is no thread to take it.
-  bool add(const jit::GraphRequest& request) {
-    MutexLock lock(mutex_);
-    if (!has_thread_) has_thread_ = start_vm_thread("Compiler", false, [](Thread& self) { instance().serve(self); });
-    if (!has_thread_) return false;
-    if (auto task = find(request); task != tasks_.end()) {
-      ++task->requests;
-    } else {
-      tasks_.push_back({request, new_global_handle(request.method.holder->mirror())});
-      has_tasks_.notify_one();
-    }
-    return true;
-  }
-
-  void wait_until_done(Thread& self, const jit::GraphRequest& request) {
+  void request(Thread& self, const jit::GraphRequest& request) {
+    Key key = {&request.method, request.osr_bci};
+    if (add_or_claim(key, has_stack_to_compile(self))) return run(self, key);
+    if (flags.BackgroundCompilation) return;
     SafeRegion safe(self);
     MutexLock lock(mutex_);
-    while (find(request) != tasks_.end()) task_done_.wait(mutex_);
+    while (has_thread_ && tasks_.contains(key)) task_done_.wait(mutex_);
   }
 
  private:
-  // It stays in the list while it is being compiled.
+  using Key = std::pair<Method*, std::optional<uint32_t>>;
+  // It lasts until it has been compiled.
   struct Task {
-    jit::GraphRequest request;
     Ref* holder;  // Keeps the method loaded.
-    uint32_t requests = 1;
+    int64_t requested_at;
+    bool is_claimed = false;
   };
-  using Position = std::list<Task>::iterator;
 
-  Position find(const jit::GraphRequest& request) REQUIRES(mutex_) {
-    return std::find_if(tasks_.begin(), tasks_.end(), [&](const Task& task) {
-      return &task.request.method == &request.method && task.request.osr_bci == request.osr_bci;
-    });
+  // Returns whether the caller is to compile it.
+  bool add_or_claim(const Key& key, bool can_compile) {
+    int64_t now = monotonic_nanos();
+    MutexLock lock(mutex_);
+    auto [entry, is_new] = tasks_.try_emplace(key, Task{nullptr, now});
+    Task& task = entry->second;
+    if (is_new) task.holder = new_global_handle(key.first->holder->mirror());
+    bool is_overdue = !flags.BackgroundCompilation || now - task.requested_at > kPatienceNanos;
+    if (can_compile && is_overdue && !std::exchange(task.is_claimed, true)) return true;
+    if (!is_new) return false;
+    order_.push_back(key);
+    has_tasks_.notify_one();
+    if (!has_thread_) has_thread_ = start_vm_thread("Compiler", false, [](Thread& self) { instance().serve(self); });
+    return false;
   }
 
-  Position wait_for_task(Thread& self) {
+  Key claim_oldest(Thread& self) {
     SafeRegion safe(self);
     MutexLock lock(mutex_);
-    while (tasks_.empty()) has_tasks_.wait(mutex_);
-    return std::max_element(tasks_.begin(), tasks_.end(),
-                            [](const Task& a, const Task& b) { return a.requests < b.requests; });
+    for (;;) {
+      while (order_.empty()) has_tasks_.wait(mutex_);
+      Key key = order_.front();
+      order_.pop_front();
+      auto task = tasks_.find(key);
+      if (task != tasks_.end() && !std::exchange(task->second.is_claimed, true)) return key;
+    }
+  }
+
+  void run(Thread& self, const Key& key) {
+    compile(self, {*key.first, key.second});
+    {
+      MutexLock lock(mutex_);
+      delete_global_handle(tasks_.extract(key).mapped().holder);
+      task_done_.notify_all();
+    }
+    sweep_retired_code(self, false);
   }
 
   [[noreturn]] void serve(Thread& self) {
-    for (;;) {
-      auto task = wait_for_task(self);
-      compile(self, task->request);
-      delete_global_handle(task->holder);
-      {
-        MutexLock lock(mutex_);
-        tasks_.erase(task);
-        task_done_.notify_all();
-      }
-      sweep_retired_code(self, false);
-    }
+    for (;;) run(self, claim_oldest(self));
   }
 
   Mutex mutex_;
   Condition has_tasks_, task_done_;
-  std::list<Task> tasks_ GUARDED_BY(mutex_);
+  std::map<Key, Task> tasks_ GUARDED_BY(mutex_);
+  std::deque<Key> order_ GUARDED_BY(mutex_);  // Also holds those that their own callers have taken since.
   bool has_thread_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace
 
 void request_compilation(Thread& self, const jit::GraphRequest& request) {
-  if (!may_compile(request)) return give_up_on(request);
-  CompileQueue& queue = CompileQueue::instance();
-  if (queue.add(request) && !flags.BackgroundCompilation) queue.wait_until_done(self, request);
+  may_compile(request) ? CompileQueue::instance().request(self, request) : give_up_on(request);
 }
 
 }  // namespace weft

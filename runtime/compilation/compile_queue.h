@@ -1,11 +1,14 @@
-// The methods that wait for the compiler, and the thread that takes them, hottest first.
+// The methods that wait for the compiler's thread.
+//
+// When all processors are busy, that thread falls behind while the others interpret. So a thread that finds its method
+// hot again, after it has waited a while, compiles it itself. That is soon cheaper than going on interpreting.
 #pragma once
 
 #include "jit/frontend/frontend.h"
 
 namespace weft {
 
-// `self` has a frame of the method. With -Xbatch this is a safepoint, and returns once the request has been dealt with.
+// `self` has a frame of the method. A safepoint. With -Xbatch it returns once the request has been dealt with.
 void request_compilation(Thread& self, const jit::GraphRequest& request);
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include "runtime/compilation/compiler.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include "base/clock.h"
 #include "base/flags.h"
@@ -18,8 +19,8 @@ namespace weft {
 namespace {
 
 constinit std::atomic<uint32_t> compilations_begun = 0;
-// The compiler thread's. While the code cache holds this much, nothing more is expected to fit.
-constinit size_t full_code_cache_bytes = SIZE_MAX;
+// While the code cache holds this much, nothing more is expected to fit. Relaxed: it is only a guess.
+constinit std::atomic<size_t> full_code_cache_bytes = SIZE_MAX;
 
 void inspect_graph(jit::Graph& graph, std::string_view stage, const Method& method) {
   if (flags.PrintIR) log_compiler_text(fmt::format("; {}, {}\n{}", qualified_name(method), stage, jit::to_text(graph)));
@@ -30,15 +31,15 @@ void inspect_graph(jit::Graph& graph, std::string_view stage, const Method& meth
 }
 
 bool code_cache_has_room(Thread& self) {
-  if (code_cache_used_bytes() >= full_code_cache_bytes) sweep_retired_code(self, true);
-  return code_cache_used_bytes() < full_code_cache_bytes;
+  size_t limit = full_code_cache_bytes.load(std::memory_order_relaxed);
+  if (code_cache_used_bytes() >= limit) sweep_retired_code(self, true);
+  return code_cache_used_bytes() < limit;
 }
 
 void note_failure(const jit::GraphRequest& request, jit::BackendFailure failure) {
   if (failure != jit::BackendFailure::kCodeCacheFull) return give_up_on(request);
-  if (full_code_cache_bytes == SIZE_MAX)
+  if (full_code_cache_bytes.exchange(code_cache_used_bytes(), std::memory_order_relaxed) == SIZE_MAX)
     log_warning("CodeCache is full. Hot methods are interpreted until there is room.");
-  full_code_cache_bytes = code_cache_used_bytes();
 }
 
 }  // namespace
@@ -49,7 +50,7 @@ void give_up_on(const jit::GraphRequest& request) {
 
 bool may_compile(const jit::GraphRequest& request) {
   return jit::can_compile(request) &&
-         (!flags.CompileOnly || qualified_name(request.method).find(flags.CompileOnly) != std::string::npos);
+         (!flags.CompileOnly || fnmatch(flags.CompileOnly, qualified_name(request.method).c_str(), 0) == 0);
 }
 
 void compile(Thread& self, const jit::GraphRequest& request) {

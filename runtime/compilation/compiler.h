@@ -7,7 +7,7 @@ namespace weft {
 
 // Whether the compiler and the flags take this method at all.
 bool may_compile(const jit::GraphRequest& request);
-// For the compiler's thread. If it fails, the method goes on being interpreted. A safepoint.
+// Thread-safe. If it fails, the method goes on being interpreted. A safepoint.
 void compile(Thread& self, const jit::GraphRequest& request);
 // The method goes on being interpreted, and stops asking.
 void give_up_on(const jit::GraphRequest& request);

@@ -8,10 +8,12 @@
 #include "jit/frontend/flow_analysis.h"
 #include "objects/bytecodes.h"
 #include "runtime/compilation/compilation_log.h"
+#include "runtime/compilation/eliminated_objects.h"
 #include "runtime/compilation/installed_code.h"
 #include "runtime/compilation/profiles.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/interpreter.h"
+#include "runtime/support/exceptions.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -84,19 +86,30 @@ Continuation replace_compiled_frame(Thread& self) {
   std::vector<Scope> scopes = compiled.read_scopes();
   Slot result = compiled.call_result();
   Slot* limit = compiled.caller().return_slot();
-  learn_from(compiled.code(), compiled.reason(), scopes, self.pending_exception);
+  std::span<const Scope> methods(
+      scopes.begin(), std::find_if(scopes.begin(), scopes.end(), [](const Scope& scope) { return !scope.method; }));
+  learn_from(compiled.code(), compiled.reason(), methods, self.pending_exception);
 
+  std::vector<InterpretedFrame*> frames;
   InterpretedFrame* frame = nullptr;
-  for (const Scope& scope : scopes) {
-    frame = build_interpreted_frame(scope, limit, frame);
+  for (const Scope& scope : methods) {
+    frame = frames.emplace_back(build_interpreted_frame(scope, limit, frame));
     limit = frame->stack() + 1 - frame->stack_depth;
   }
   self.last_frame = FrameLink(frame);
-  if (self.pending_exception) return {frame, Resume::kThrow};
-  if (!scopes.back().is_in_call) return {frame, Resume::kExecute};
+  Resume how = self.pending_exception ? Resume::kThrow : methods.back().is_in_call ? Resume::kAfter : Resume::kExecute;
+  BasicType result_type = how == Resume::kAfter
+                              ? stack_effect_at(*frame->method->pool, frame->method->code, frame->bci()).result
+                              : BasicType::kVoid;
+  if (methods.size() != scopes.size()) {
+    bool is_reference = result_type == BasicType::kReference;
+    Rooted outcome(self, is_reference ? from_slot<Ref>(result) : take_exception(self));
+    if (!restore_eliminated_objects(self, scopes, frames)) return {frame, Resume::kThrow};
+    is_reference ? void(result = to_slot(outcome.get())) : void(self.pending_exception = outcome.get());
+  }
   limit[-1] = result;
-  frame->stack_depth += slots_of(stack_effect_at(*frame->method->pool, frame->method->code, frame->bci()).result);
-  return {frame, Resume::kAfter};
+  frame->stack_depth += slots_of(result_type);
+  return {frame, how};
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ class CodeRegistry final : public RootSource {
   void sweep(Thread& self, bool is_urgent) {
     {
       MutexLock lock(mutex_);
-      if (newly_retired_bytes_ < (is_urgent ? 1 : kRetiredBytesWorthSweeping)) return;
+      if (is_sweeping_ || newly_retired_bytes_ < (is_urgent ? 1 : kRetiredBytesWorthSweeping)) return;
+      is_sweeping_ = true;
       newly_retired_bytes_ = 0;
       // Relaxed, here and below: the handshake orders these accesses.
       for (CompiledCode* code : all_)
@@ -128,6 +129,7 @@ class CodeRegistry final : public RootSource {
       });
     });
     MutexLock lock(mutex_);
+    is_sweeping_ = false;
     destroy_if([](CompiledCode& code) { return !code.record->may_be_running.load(std::memory_order_relaxed); });
   }
 
@@ -195,6 +197,7 @@ class CodeRegistry final : public RootSource {
   // Handshakes that patch frames.
   uint64_t begun_rounds_ GUARDED_BY(mutex_) = 0;
   uint64_t patched_rounds_ GUARDED_BY(mutex_) = 0;
+  bool is_sweeping_ GUARDED_BY(mutex_) = false;
   size_t newly_retired_bytes_ GUARDED_BY(mutex_) = 0;
 };
 

@@ -42,8 +42,7 @@ const void* find_osr_entry(const Method& method, uint32_t bci);
 // New calls go to the interpreter, where the method can become hot again. No safepoint.
 void retire_code(CompiledCode& code, std::string_view why);
 
-// Destroys what is retired and no longer runs, if there is enough of it or `is_urgent`. For one thread at a time.
-// A safepoint.
+// Destroys what is retired and no longer runs, if there is enough of it or `is_urgent`. A safepoint.
 void sweep_retired_code(Thread& self, bool is_urgent);
 
 }  // namespace weft

@@ -44,7 +44,7 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
 }  // namespace
 
 RuntimeQuery::RuntimeQuery(Thread& self) : self_(self) {
-  if (!jit::runtime_entries.deoptimize) jit::runtime_entries = kRuntimeEntries;
+  [[maybe_unused]] static const jit::RuntimeEntries& kInstalled = jit::runtime_entries = kRuntimeEntries;
 }
 
 Class* RuntimeQuery::resolve_class(ConstantPool& pool, uint32_t index) { return try_resolve_class(self_, pool, index); }

@@ -24,7 +24,7 @@ void start_profiling(Method& method) {
 int32_t initial_call_count() { return compiler_is_on() ? calls_before_profiling() : INT32_MAX; }
 int32_t initial_loop_count() { return compiler_is_on() ? loops_before_profiling() : INT32_MAX; }
 
-// The counters go on running while a request waits, and each further one moves it up the queue.
+// The counters go on running while a request waits; see compile_queue.h.
 void on_hot_method(Thread& self, Method& method) {
   if (!compiler_is_on()) return method.calls_left.store_relaxed(INT32_MAX);
   if (!method.profile.load_relaxed()) return start_profiling(method);
