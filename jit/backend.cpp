@@ -34,6 +34,32 @@ bool is_supported(Opcode opcode) {
   }
 }
 
+bool is_supported(Opcode opcode, BasicType lane) {
+  if (!cpu_features().avx2 || lane == BasicType::kReference) return false;
+  bool floating = is_floating(type_of(lane));
+  switch (opcode) {
+    case Opcode::kBroadcast:
+    case Opcode::kLoad:
+    case Opcode::kStore:
+    case Opcode::kAdd:
+    case Opcode::kSub:
+    case Opcode::kAnd:
+    case Opcode::kOr:
+    case Opcode::kXor: return true;
+    case Opcode::kMul: return floating || size_of(lane) == 2 || lane == BasicType::kInt;
+    case Opcode::kDiv:
+    case Opcode::kSqrt: return floating;
+    case Opcode::kShl:
+    case Opcode::kUshr:
+    case Opcode::kReduce: return lane == BasicType::kInt || lane == BasicType::kLong;
+    case Opcode::kShr:
+    case Opcode::kAbs:
+    case Opcode::kMin:
+    case Opcode::kMax: return lane == BasicType::kInt;
+    default: return false;
+  }
+}
+
 BackendResult generate_code(Graph& graph, const CodeRequest& request) {
   if (kDebugBuild) {
     graph.apply_replacements();

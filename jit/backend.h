@@ -28,6 +28,8 @@ inline constinit RuntimeEntries runtime_entries{};
 
 // Whether this processor has the operation. Only those that say so in opcodes.h can be missing.
 bool is_supported(Opcode opcode);
+// The same for vectors of `lane`. Shifts are by constants.
+bool is_supported(Opcode opcode, BasicType lane);
 
 struct CodeRequest {
   Method* method = nullptr;

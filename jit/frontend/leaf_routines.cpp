@@ -48,11 +48,6 @@ int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_
 int64_t read_nano_time() { return monotonic_nanos(); }
 int64_t read_time_millis() { return epoch_nanos() / kNanosPerMilli; }
 
-template <typename Function>
-const void* routine(Function* function) {
-  return reinterpret_cast<const void*>(function);
-}
-
 }  // namespace
 
 const LeafRoutine* find_leaf_routine(const Method& method) {
@@ -61,10 +56,13 @@ const LeafRoutine* find_leaf_routine(const Method& method) {
       {"java/lang/System", "nanoTime", "()J", routine(read_nano_time), false},
       {"java/lang/System", "currentTimeMillis", "()J", routine(read_time_millis), false},
   };
-  for (const LeafRoutine& routine : kRoutines) {
-    if (routine.name == method.name->view() && routine.class_name == method.holder->name->view() &&
-        routine.descriptor == method.descriptor->view()) {
-      return &routine;
+  for (std::span<const LeafRoutine> group :
+       {std::span(kRoutines).subspan(0), array_routines(), big_integer_routines()}) {
+    for (const LeafRoutine& routine : group) {
+      if (routine.name == method.name->view() && routine.class_name == method.holder->name->view() &&
+          routine.descriptor == method.descriptor->view()) {
+        return &routine;
+      }
     }
   }
   return nullptr;

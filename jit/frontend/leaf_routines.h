@@ -2,6 +2,7 @@
 #pragma once
 
 #include "objects/method.h"
+#include "objects/object.h"
 
 namespace weft::jit {
 
@@ -16,5 +17,21 @@ struct LeafRoutine {
 };
 
 const LeafRoutine* find_leaf_routine(const Method& method);
+
+// For the files that define routines.
+
+std::span<const LeafRoutine> array_routines();
+std::span<const LeafRoutine> big_integer_routines();
+
+template <typename Function>
+const void* routine(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+// Routines are bulk operations, as in gc/access.h, and never run under a sanitizer.
+template <typename T>
+T* elements_of(Ref array) {
+  return address_in<T>(array, array_base_offset(sizeof(T)));
+}
 
 }  // namespace weft::jit

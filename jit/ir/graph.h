@@ -84,8 +84,9 @@ struct Node {
   uint8_t flags = 0;
   uint32_t id = 0;
   uint32_t location = kAnyLocation;
-  uint16_t reason = 0;          // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
-  uint16_t input_capacity = 0;  // For Graph::append_input().
+  uint16_t reason = 0;                // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
+  uint16_t input_capacity = 0;        // For Graph::append_input().
+  BasicType lane = BasicType::kVoid;  // Of the vectors that it takes or gives.
   int64_t value = 0;
   std::span<Node*> inputs = {};
   Block* block = nullptr;

@@ -9,8 +9,10 @@
 namespace weft::jit {
 
 // Booleans, bytes, chars and shorts are kInt. Class*, Method* and other raw addresses are kLong. A kRef is null or
-// the start of an object; there are no interior pointers.
-enum class Type : uint8_t { kVoid, kInt, kLong, kFloat, kDouble, kRef };
+// the start of an object; there are no interior pointers. A kVector is never live at a safepoint, a guard or a call.
+enum class Type : uint8_t { kVoid, kInt, kLong, kFloat, kDouble, kRef, kVector };
+
+inline constexpr uint32_t kVectorBytes = 32;
 
 constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
 constexpr bool is_integral(Type type) { return type == Type::kInt || type == Type::kLong; }
@@ -115,6 +117,11 @@ enum Effect : uint16_t {
   OPCODE(Compare, kPure) /* a, b; gives kInt -1, 0 or 1; value: the result for NaN. Fuses with a test against 0 */    \
   OPCODE(Test, kPure)    /* a, b; condition; gives kInt 0 or 1. Fuses with a test against 0 */                        \
   OPCODE(Select, kPure)  /* a, b, if true, if false; condition */                                                     \
+  /* Vectors; see is_supported(). Arithmetic, Load and Store also take them, lane by lane, as Node::lane says. A */   \
+  /* Load whose memory_type is narrower than the lane widens each element. */                                         \
+  OPCODE(Broadcast, kPure) /* a scalar, into every lane */                                                            \
+  OPCODE(Reduce, kPure)    /* a vector, for the last time; value: the Opcode that combines its integer lanes */       \
+  OPCODE(EndVectors, kOrders | kPinned) /* follows the last use of any vector */                                      \
   /* Memory. The address is base + (index << shift) + value. The base is kRef or kLong; the index is a kLong, or a */ \
   /* kInt that is not negative, and the constant 0 if there is none. value fits 32 bits. memory_type, mode and */     \
   /* location describe the access. kReference is an encoded heap slot, with its barriers, unless kRawReference. */    \

@@ -145,6 +145,8 @@ class GraphParser {
       node.shift = number<uint8_t>(text);
     else if (name == "memory" && text.size() == 1)
       node.memory_type = basic_type_of(text[0]);
+    else if (name == "lane" && text.size() == 1)
+      node.lane = basic_type_of(text[0]);
     else if (name == "mode")
       node.mode = keyword<AccessMode>(kModeWords, text);
     else if (name == "location")

@@ -50,6 +50,7 @@ std::string to_text(const Node& node) {
   attribute(node.value != 0 || node.is(Opcode::kParameter), "value", node.value);
   attribute(node.shift != 0, "shift", +node.shift);
   attribute(node.memory_type != BasicType::kVoid, "memory", descriptor_letter(node.memory_type));
+  attribute(node.lane != BasicType::kVoid, "lane", descriptor_letter(node.lane));
   attribute(node.mode != AccessMode::kPlain, "mode", kModeWords[static_cast<int>(node.mode)]);
   attribute(node.location != kAnyLocation, "location", node.location);
   attribute(node.flags != 0, "flags", +node.flags);

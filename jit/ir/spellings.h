@@ -5,7 +5,7 @@
 
 namespace weft::jit {
 
-inline constexpr std::string_view kTypeWords[] = {"void", "int", "long", "float", "double", "ref"};
+inline constexpr std::string_view kTypeWords[] = {"void", "int", "long", "float", "double", "ref", "vector"};
 inline constexpr std::string_view kConditionWords[] = {
     "eq", "ne", "lt", "ge", "gt", "le", "ult", "uge", "ugt", "ule", "nobits", "anybits", "subtype", "notsubtype"};
 inline constexpr std::string_view kModeWords[] = {"plain", "opaque", "ordered", "volatile"};

@@ -29,6 +29,7 @@ bool access_is_well_typed(const Node& node) {
   if (node.inputs.size() < 2 || node.shift > 3 || node.value != static_cast<int32_t>(node.value)) return false;
   Type base = node.input(0)->type, index = node.input(1)->type, value = type_of(node.memory_type);
   if ((base != Type::kRef && base != Type::kLong) || !is_integral(index) || value == Type::kVoid) return false;
+  if (node.lane != BasicType::kVoid) value = Type::kVector;
   if (node.is(kLoad)) return has_signature(node, value, {base, index});
   if (node.is(kStore)) return has_signature(node, Type::kVoid, {base, index, value});
   if (is_floating(value) || (node.flags & kRawReference)) return false;
@@ -37,12 +38,27 @@ bool access_is_well_typed(const Node& node) {
   return has_signature(node, value, {base, index, value}) && (node.is(kGetAndSet) || value != Type::kRef);
 }
 
+bool vector_operation_is_well_typed(const Node& node) {
+  constexpr Type kVector = Type::kVector;
+  switch (node.opcode) {
+    case kBroadcast: return has_signature(node, kVector, {type_of(node.lane)});
+    case kReduce: return is_integral(node.type) && has_signature(node, type_of(node.lane), {kVector});
+    case kAbs:
+    case kSqrt: return has_signature(node, kVector, {kVector});
+    case kShl:
+    case kShr:
+    case kUshr: return has_signature(node, kVector, {kVector, Type::kInt}) && node.input(1)->is_constant();
+    default: return has_signature(node, kVector, {kVector, kVector});
+  }
+}
+
 bool is_well_typed(const Node& node) {
   constexpr Type kVoid = Type::kVoid, kInt = Type::kInt, kLong = Type::kLong, kRef = Type::kRef;
   Type type = node.type;
   size_t count = node.inputs.size();
   Type first = count > 0 ? node.input(0)->type : kVoid;
   if (has_address(node.opcode)) return access_is_well_typed(node);
+  if (node.lane != BasicType::kVoid) return vector_operation_is_well_typed(node);
   if (has_condition(node.opcode) && !condition_fits(node.condition, first)) return false;
   auto count_inputs = [&](auto test) {
     return static_cast<size_t>(

@@ -1,22 +1,13 @@
-// A counted loop has an int phi that moves by a constant step, and a test against an invariant limit that every
-// iteration passes. Below that test the phi lies between its first value and the limit, so an index that is the phi
-// plus an invariant is in bounds if both of those are. The new checks compute in long, where nothing wraps.
+// In a counted loop, an index that is the counter plus an invariant is in bounds if it is so for the counter's first
+// and last values. The new checks compute in long, where nothing wraps.
 #include <algorithm>
 #include <optional>
 
-#include "jit/passes/loop_entry.h"
+#include "jit/passes/counted_loop.h"
 #include "jit/passes/passes.h"
 
 namespace weft::jit {
 namespace {
-
-struct Counter {
-  Node* phi;
-  int64_t step;
-  Node* limit;
-  bool reaches_limit;  // The test is <= or >=.
-  size_t first_block;  // In the spine: the first that is below the test.
-};
 
 class RangeCheckHoister {
  public:
@@ -25,47 +16,13 @@ class RangeCheckHoister {
   void run() {
     if (!entry_.exists() || !entry_.may_speculate()) return;
     std::span<Block* const> spine = entry_.spine();
-    for (size_t i = 0; i + 1 < spine.size() && !counter_; ++i) counter_ = counter_tested_by(*spine[i], i + 1);
+    counter_ = find_counter(loop_, entry_);
     if (!counter_) return;
     for (Block* block : spine.subspan(counter_->first_block))
       std::erase_if(block->nodes, [&](const Node* node) { return try_hoist(*node); });
   }
 
  private:
-  // Zero unless every back edge adds the same constant.
-  int64_t step_of(Node* phi) const {
-    if (!phi->is(Opcode::kPhi) || phi->block != loop_.header || phi->type != Type::kInt) return 0;
-    int64_t step = 0;
-    for (size_t edge = 0; edge < phi->inputs.size(); ++edge) {
-      if (!loop_.contains(loop_.header->predecessors[edge])) continue;
-      const Node* next = phi->input(edge);
-      if (!next->is(Opcode::kAdd) || next->input(0) != phi || !next->input(1)->is_constant()) return 0;
-      if (step != 0 && step != next->input(1)->value) return 0;
-      step = next->input(1)->value;
-    }
-    return step;
-  }
-
-  std::optional<Counter> counter_tested_by(const Block& block, size_t next_in_spine) const {
-    const Node* test = block.terminator();
-    if (!test->is(Opcode::kBranch) || loop_.contains(block.successors[0]) == loop_.contains(block.successors[1]))
-      return std::nullopt;
-    Node* phi = test->input(0);
-    Node* limit = test->input(1);
-    if (phi->type != Type::kInt) return std::nullopt;
-    Condition stays = loop_.contains(block.successors[0]) ? test->condition : negate(test->condition, Type::kInt);
-    if (entry_.is_invariant(phi)) {
-      std::swap(phi, limit);
-      stays = commute(stays);
-    }
-    int64_t step = step_of(phi);
-    bool counts_up = step > 0 && (stays == Condition::kLess || stays == Condition::kLessEqual);
-    bool counts_down = step < 0 && (stays == Condition::kGreater || stays == Condition::kGreaterEqual);
-    if (!entry_.is_invariant(limit) || !(counts_up || counts_down)) return std::nullopt;
-    return Counter{phi, step, limit, stays == Condition::kLessEqual || stays == Condition::kGreaterEqual,
-                   next_in_spine};
-  }
-
   Node* make(Opcode opcode, Type type, std::initializer_list<Node*> inputs, Condition condition = Condition::kEqual) {
     Node* node = graph_.new_node(opcode, type, inputs);
     node->condition = condition;
@@ -99,23 +56,11 @@ class RangeCheckHoister {
     require_at_most(graph_.long_constant(INT32_MIN - counter_->step), last);
   }
 
-  // Adds the invariant terms of `index` to `terms`. False unless the rest is the counter.
-  bool split_index(Node* index, std::vector<Node*>& terms) const {
-    constexpr size_t kMaxTerms = 3;
-    while (index->is(Opcode::kAdd) && terms.size() < kMaxTerms) {
-      size_t invariant = entry_.is_invariant(index->input(0)) ? 0 : 1;
-      if (!entry_.is_invariant(index->input(invariant))) return false;
-      terms.push_back(index->input(invariant));
-      index = index->input(1 - invariant);
-    }
-    return index == counter_->phi;
-  }
-
   bool try_hoist(const Node& check) {
     if (!check.is(Opcode::kGuard) || check.condition != Condition::kBelow) return false;
     Node* length = check.input(1);
     std::vector<Node*> terms;
-    if (!entry_.is_invariant(length) || !split_index(check.input(0), terms)) return false;
+    if (!entry_.is_invariant(length) || !split_index(*counter_, entry_, check.input(0), terms)) return false;
     if (!lowest_) find_extremes();
     Node* offset = graph_.long_constant(0);
     for (Node* term : terms) offset = sum(offset, widened(term));

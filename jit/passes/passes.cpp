@@ -22,10 +22,15 @@ void run_quick_passes(Graph& graph) {
     simplify(graph);
     remove_dead_code(graph);
   }
+  if (simplify_branches(graph)) {
+    simplify_phis(graph);
+    simplify(graph);
+  }
   if (graph.loops.empty()) return;
   hoist_loop_invariants(graph);
   simplify(graph);
   hoist_range_checks(graph);
+  vectorize_loops(graph);
 }
 
 }  // namespace weft::jit

@@ -12,6 +12,9 @@ void simplify_phis(Graph& graph);
 
 // Folds constants and tests, reuses equal computations and known loads, and drops what cannot be reached.
 void simplify(Graph& graph);
+// Decides switches on constants, sends a path straight on where the constant that it brings to a join decides the
+// join's branch, and turns small diamonds into selects. Returns whether it did any of that.
+bool simplify_branches(Graph& graph);
 // Does without the objects that do not escape. Returns whether there were any.
 bool replace_scalars(Graph& graph);
 
@@ -23,6 +26,9 @@ bool replace_scalars(Graph& graph);
 void hoist_loop_invariants(Graph& graph);
 // Replaces the bounds checks of a counted loop's index with checks of its first and last values.
 void hoist_range_checks(Graph& graph);
+// Runs straight counted loops over primitive arrays a vector at a time, once their checks are gone. Makes the analysis
+// of control flow stale.
+void vectorize_loops(Graph& graph);
 
 // All of them, in order. Leaves the graph without pending replacements.
 void run_quick_passes(Graph& graph);

@@ -387,7 +387,7 @@ class LinearScan {
   bool is_wanted_before_call(const Node& value) const {
     size_t distance = liveness_.distance_to_demand(value, *block_, position_);
     if (distance == 0 || distance > block_->nodes.size()) return false;
-    return std::none_of(block_->nodes.begin(), block_->nodes.begin() + static_cast<ptrdiff_t>(distance),
+    return std::none_of(block_->nodes.begin(), block_->nodes.begin() + static_cast<ptrdiff_t>(distance - 1),
                         [](const Node* node) { return is_call(node->opcode); });
   }
 
@@ -400,13 +400,13 @@ class LinearScan {
       return liveness_.demand_between(*value, liveness_.start_of(loop), liveness_.end_of(loop));
     };
     size_t first = candidates_.size();
-    int pressure = static_cast<int>(summary.pressure[is_floating(kind)]);
+    int pressure = static_cast<int>(summary.pressure[uses_float_register(kind)]);
     for (Node* phi : block_->phis) {
-      if (is_floating(phi->type) == is_floating(kind))
+      if (uses_float_register(phi->type) == uses_float_register(kind))
         candidates_.push_back({phi, 2 * demand(phi) + block_->frequency});
     }
     for (Node* value : liveness_.live_in(*block_)) {
-      if (is_floating(value->type) != is_floating(kind)) continue;
+      if (uses_float_register(value->type) != uses_float_register(kind)) continue;
       float weight = always_calls ? 0 : demand(value);
       if (weight > summary.call_frequency) {
         candidates_.push_back({value, weight});
@@ -443,6 +443,9 @@ class LinearScan {
       if (!is_own_phi(candidate.value)) seat(candidate, register_set(location_of(candidate.value)));
     }
     for (Candidate& candidate : candidates_) {
+      // At a merge, the other predecessors have followed the phi's hint.
+      if (candidate.value && is_own_phi(candidate.value) && !block_->is_loop_header())
+        seat(candidate, register_set(hints_[candidate.value->id]));
       if (candidate.value && is_own_phi(candidate.value))
         seat(candidate, register_set(location_of(candidate.value->input(edge))));
     }
@@ -522,13 +525,13 @@ class LinearScan {
     for (const Node* value : spilled_) {
       Liveness::Range range = liveness_.range_of(*value);
       uint32_t& slot = result_.values[value->id].slot;
-      if (!tenancies.empty() && tenancies.top().first < range.first) {
+      if (slots_for(value->type) == 1 && !tenancies.empty() && tenancies.top().first < range.first) {
         slot = tenancies.top().second;
         tenancies.pop();
       } else {
-        slot = result_.slot_count++;
+        slot = std::exchange(result_.slot_count, result_.slot_count + slots_for(value->type));
       }
-      tenancies.emplace(range.last, slot);
+      if (slots_for(value->type) == 1) tenancies.emplace(range.last, slot);
     }
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "jit/regalloc/target.h"
+
 namespace weft::jit {
 namespace {
 
@@ -146,7 +148,7 @@ void Liveness::find_last_uses() {
     auto make_live = [&](const Node* value) {
       if (value->is_floating_constant() || live_within[value->id] == block) return false;
       live_within[value->id] = block;
-      ++live[is_floating(value->type)];
+      ++live[uses_float_register(value->type)];
       return true;
     };
     for (const Block* successor : block->successors) {
@@ -159,7 +161,7 @@ void Liveness::find_last_uses() {
     for (size_t i = block->nodes.size(); i-- > 0;) {
       const Node* node = block->nodes[i];
       --position;
-      if (live_within[node->id] == block) --live[is_floating(node->type)];
+      if (live_within[node->id] == block) --live[uses_float_register(node->type)];
       for (uint32_t use = first_uses_[position + 1]; use-- > first_uses_[position];)
         uses_[use].is_last = make_live(uses_[use].value);
       for (int kind : {0, 1}) summary.pressure[kind] = std::max(summary.pressure[kind], live[kind]);

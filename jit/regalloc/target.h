@@ -23,7 +23,11 @@ inline constexpr RegisterSet kAllRegisters = kGeneralRegisters | kFloatRegisters
 
 // Empty if `location` is not a register.
 constexpr RegisterSet register_set(Location location) { return static_cast<RegisterSet>(uint64_t{1} << location); }
-constexpr RegisterSet registers_for(Type type) { return is_floating(type) ? kFloatRegisters : kGeneralRegisters; }
+constexpr bool uses_float_register(Type type) { return is_floating(type) || type == Type::kVector; }
+constexpr uint32_t slots_for(Type type) { return type == Type::kVector ? kVectorBytes / sizeof(Slot) : 1; }
+constexpr RegisterSet registers_for(Type type) {
+  return uses_float_register(type) ? kFloatRegisters : kGeneralRegisters;
+}
 constexpr Location lowest_register(RegisterSet set) { return static_cast<Location>(std::countr_zero(set)); }
 
 template <typename Visit>

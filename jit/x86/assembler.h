@@ -26,6 +26,7 @@ class Assembler : protected Xbyak::CodeGenerator {
   static int width_of(Type type) { return type == Type::kInt || type == Type::kFloat ? 32 : 64; }
   static Gpr gpr(Location reg, Type type = Type::kLong) { return Gpr(reg, width_of(type)); }
   static Xmm xmm(Location reg) { return Xmm(reg - kFirstFloatRegister); }
+  static Xbyak::Ymm ymm(Location reg) { return Xbyak::Ymm(reg - kFirstFloatRegister); }
   static Gpr scratch(Type type = Type::kLong) { return gpr(kScratchRegister, type); }
   static Xmm float_scratch() { return xmm(kFloatScratchRegister); }
   static Xbyak::RegExp in_thread(size_t offset) { return gpr(kThreadRegister) + offset; }

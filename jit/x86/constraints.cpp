@@ -41,6 +41,8 @@ Constraints call_constraints(const Node& node) {
 
 Constraints x86_constraints(const Node& node) {
   if (has_address(node.opcode)) return access_constraints(node);
+  if (node.is(Opcode::kBroadcast)) return {};
+  if (node.lane != BasicType::kVoid) return {.inputs = {kRegister, kFlexible}};
   if (has_condition(node.opcode)) return condition_constraints(node);
   if (is_call(node.opcode)) return call_constraints(node);
   switch (node.opcode) {

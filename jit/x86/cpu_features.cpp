@@ -17,6 +17,7 @@ CpuFeatures detect_cpu_features() {
           .bmi1 = __builtin_cpu_supports("bmi"),
           .bmi2 = __builtin_cpu_supports("bmi2"),
           .avx = __builtin_cpu_supports("avx"),
+          .avx2 = __builtin_cpu_supports("avx2"),
           .fma = __builtin_cpu_supports("fma")};
 }
 

@@ -5,7 +5,7 @@ namespace weft::jit {
 
 Emitter::Memory Emitter::slot_of(const Node& value) const {
   size_t index = kFirstSpillPosition - kOriginalReturnPosition + allocation_.values[value.id].slot;
-  return (width_of(value.type) == 32 ? dword : qword)[rsp + index * sizeof(Slot)];
+  return (value.type == Type::kVector ? yword : width_of(value.type) == 32 ? dword : qword)[rsp + index * sizeof(Slot)];
 }
 
 Label Emitter::literal(int64_t bits) {
@@ -18,6 +18,7 @@ void Emitter::with_operand(Value value, FunctionRef<void(const Operand&)> emit) 
   const Node& node = *value.node;
   if (value.location == kInSlot) return emit(slot_of(node));
   if (value.location < kFirstFloatRegister) return emit(gpr(value.location, node.type));
+  if (node.type == Type::kVector) return emit(ymm(value.location));
   if (is_register(value.location)) return emit(xmm(value.location));
   if (node.is(Opcode::kObject) || is_floating(node.type)) {
     emit((width_of(node.type) == 32 ? dword : qword)[rip]);
@@ -45,6 +46,8 @@ void Emitter::load(Location target, Value value) {
   Location source = value.location;
   if (source == target) return;
   if (source == kAsConstant) return load_constant(target, *value.node);
+  if (value.type() == Type::kVector)
+    return with_operand(value, [&](const Operand& from) { vmovups(ymm(target), from); });
   bool is_narrow = width_of(value.type()) == 32;
   if (target < kFirstFloatRegister) {
     if (source == kInSlot) return mov(gpr(target, value.type()), slot_of(*value.node));
@@ -60,6 +63,15 @@ void Emitter::load(Location target, Value value) {
 // Writes as much as `target` is wide.
 void Emitter::store(const Memory& target, Value value) {
   if (value.is_immediate()) return mov(target, static_cast<uint64_t>(value.node->value));
+  if (value.type() == Type::kVector) {
+    if (is_register(value.location)) return vmovups(target, ymm(value.location));
+    // Piece by piece, as the floating scratch register may be breaking a cycle of moves.
+    for (size_t offset = 0; offset < kVectorBytes; offset += sizeof(Slot)) {
+      mov(scratch(), ptr[slot_of(*value.node).getRegExp() + offset]);
+      mov(ptr[target.getRegExp() + offset], scratch());
+    }
+    return;
+  }
   if (!is_register(value.location)) {
     load(kScratchRegister, value);
     value.location = kScratchRegister;

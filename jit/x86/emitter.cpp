@@ -83,7 +83,9 @@ void Emitter::emit_block(const Block& block) {
 }
 
 void Emitter::emit_node() {
+  if (node_->lane != BasicType::kVoid) return emit_vector_node();
   switch (node_->opcode) {
+    case Opcode::kEndVectors: return vzeroupper();
     case Opcode::kParameter: return emit_parameter();
     case Opcode::kThread: return mov(result_gpr(), gpr(kThreadRegister));
     case Opcode::kConvert: return emit_conversion();

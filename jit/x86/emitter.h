@@ -125,6 +125,14 @@ class Emitter : Assembler {
   void emit_truncation();
   void compare_floats(Location left, Location right, Type type);
 
+  // emit_vectors.cpp.
+  void emit_vector_node();
+  void emit_vector_load();
+  void emit_broadcast();
+  void emit_reduction();
+  void emit_vector_shift();
+  void combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, const Operand& right);
+
   // emit_memory.cpp.
   Xbyak::RegExp address() const;
   bool is_encoded() const { return node_->memory_type == BasicType::kReference && !(node_->flags & kRawReference); }

@@ -46,6 +46,7 @@ class Lowering {
 
  private:
   void lower(Node* node) {
+    if (node->lane != BasicType::kVoid && !has_address(node->opcode)) return;
     if ((effects_of(node->opcode) & kCommutes) && node->input(0)->is_constant())
       std::swap(node->inputs[0], node->inputs[1]);
     if (has_condition(node->opcode)) return lower_condition(node);

@@ -1,0 +1,113 @@
+// AVX2. Everything here is VEX-encoded, as some processors stall when older encodings meet the upper halves in use.
+#include "jit/x86/emitter.h"
+
+namespace weft::jit {
+
+void Emitter::emit_vector_node() {
+  switch (node_->opcode) {
+    case Opcode::kLoad: return emit_vector_load();
+    case Opcode::kStore: return store(yword[address()], input(2));
+    case Opcode::kBroadcast: return emit_broadcast();
+    case Opcode::kReduce: return emit_reduction();
+    case Opcode::kShl:
+    case Opcode::kShr:
+    case Opcode::kUshr: return emit_vector_shift();
+    case Opcode::kAbs: return vpabsd(ymm(result()), ymm(input(0).location));
+    case Opcode::kSqrt:
+      return node_->lane == BasicType::kFloat ? vsqrtps(ymm(result()), ymm(input(0).location))
+                                              : vsqrtpd(ymm(result()), ymm(input(0).location));
+    default:
+      with_operand(input(1), [&](const Operand& right) {
+        combine_lanes(node_->opcode, ymm(result()), ymm(input(0).location), right);
+      });
+  }
+}
+
+void Emitter::emit_vector_load() {
+  Xbyak::Ymm target = ymm(result());
+  Memory source = ptr[address()];
+  if (size_of(node_->memory_type) == size_of(node_->lane)) return vmovups(target, source);
+  bool to_int = node_->lane == BasicType::kInt;
+  switch (node_->memory_type) {
+    case BasicType::kBoolean: return to_int ? vpmovzxbd(target, source) : vpmovzxbq(target, source);
+    case BasicType::kByte: return to_int ? vpmovsxbd(target, source) : vpmovsxbq(target, source);
+    case BasicType::kChar: return to_int ? vpmovzxwd(target, source) : vpmovzxwq(target, source);
+    case BasicType::kShort: return to_int ? vpmovsxwd(target, source) : vpmovsxwq(target, source);
+    default: return vpmovsxdq(target, source);
+  }
+}
+
+void Emitter::emit_broadcast() {
+  Location source = input(0).location;
+  if (!is_register(source)) {
+    source = kScratchRegister;
+    load(source, input(0));
+  }
+  if (source < kFirstFloatRegister) {
+    vmovq(xmm(result()), gpr(source).cvt64());
+    source = result();
+  }
+  switch (size_of(node_->lane)) {
+    case 1: return vpbroadcastb(ymm(result()), xmm(source));
+    case 2: return vpbroadcastw(ymm(result()), xmm(source));
+    case 4: return vpbroadcastd(ymm(result()), xmm(source));
+    default: return vpbroadcastq(ymm(result()), xmm(source));
+  }
+}
+
+// Folds halves together, in the input's own register.
+void Emitter::emit_reduction() {
+  constexpr uint8_t kSwapQuadwords = 0b0100'1110;
+  auto opcode = static_cast<Opcode>(node_->value);
+  Xmm halves = float_scratch(), folded = input_xmm(0);
+  WEFT_CHECK(allocation_.liveness.uses_at(position_)[0].is_last);
+  vextracti128(halves, ymm(input(0).location), 1);
+  combine_lanes(opcode, folded, folded, halves);
+  vpshufd(halves, folded, kSwapQuadwords);
+  combine_lanes(opcode, folded, folded, halves);
+  if (node_->type == Type::kLong) {
+    vmovq(result_gpr().cvt64(), folded);
+  } else {
+    vpsrlq(halves, folded, 32);
+    combine_lanes(opcode, folded, folded, halves);
+    vmovd(result_gpr().cvt32(), folded);
+  }
+}
+
+void Emitter::emit_vector_shift() {
+  Xbyak::Ymm target = ymm(result()), source = ymm(input(0).location);
+  bool is_int = node_->lane == BasicType::kInt;
+  auto count = static_cast<uint8_t>(input(1).node->value & (is_int ? 31 : 63));
+  if (node_->is(Opcode::kShr)) return vpsrad(target, source, count);
+  if (node_->is(Opcode::kShl)) return is_int ? vpslld(target, source, count) : vpsllq(target, source, count);
+  is_int ? vpsrld(target, source, count) : vpsrlq(target, source, count);
+}
+
+void Emitter::combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, const Operand& right) {
+  if (is_floating(type_of(node_->lane))) {
+    bool is_float = node_->lane == BasicType::kFloat;
+    switch (opcode) {
+      case Opcode::kAdd: return is_float ? vaddps(target, left, right) : vaddpd(target, left, right);
+      case Opcode::kSub: return is_float ? vsubps(target, left, right) : vsubpd(target, left, right);
+      case Opcode::kMul: return is_float ? vmulps(target, left, right) : vmulpd(target, left, right);
+      default: return is_float ? vdivps(target, left, right) : vdivpd(target, left, right);
+    }
+  }
+  using Instruction = void (Emitter::*)(const Xmm&, const Xmm&, const Operand&);
+  constexpr Instruction kAdditions[] = {&Emitter::vpaddb, &Emitter::vpaddw, &Emitter::vpaddd, &Emitter::vpaddq};
+  constexpr Instruction kSubtractions[] = {&Emitter::vpsubb, &Emitter::vpsubw, &Emitter::vpsubd, &Emitter::vpsubq};
+  int log_size = std::countr_zero(size_of(node_->lane));
+  switch (opcode) {
+    case Opcode::kAdd: return (this->*kAdditions[log_size])(target, left, right);
+    case Opcode::kSub: return (this->*kSubtractions[log_size])(target, left, right);
+    case Opcode::kMul: return log_size == 1 ? vpmullw(target, left, right) : vpmulld(target, left, right);
+    case Opcode::kAnd: return vpand(target, left, right);
+    case Opcode::kOr: return vpor(target, left, right);
+    case Opcode::kXor: return vpxor(target, left, right);
+    case Opcode::kMin: return vpminsd(target, left, right);
+    case Opcode::kMax: return vpmaxsd(target, left, right);
+    default: fatal(name_of(opcode));
+  }
+}
+
+}  // namespace weft::jit

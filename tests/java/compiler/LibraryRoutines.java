@@ -1,0 +1,80 @@
+// Library methods that compiled code replaces with routines of the VM agree with plain Java.
+// flags: -Xbatch
+// modes: default eager
+
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Random;
+
+public class LibraryRoutines {
+    static final Random RANDOM = new Random(1);
+
+    static char[] randomChars() {
+        char[] chars = new char[RANDOM.nextInt(70)];
+        int oddOnes = RANDOM.nextInt(3), odd = RANDOM.nextBoolean() ? 0xe9 : 0x3061;
+        for (int i = 0; i < chars.length; i++) chars[i] = RANDOM.nextInt(9) == 0 ? 'b' : 'a';
+        while (chars.length > 0 && oddOnes-- > 0) chars[RANDOM.nextInt(chars.length)] = (char) odd;
+        return chars;
+    }
+
+    static int find(char[] text, char[] pattern, int from) {
+        for (int i = from; i + pattern.length <= text.length; i++) {
+            int matched = 0;
+            while (matched < pattern.length && text[i + matched] == pattern[matched]) matched++;
+            if (matched == pattern.length) return i;
+        }
+        return -1;
+    }
+
+    static void checkStrings() {
+        char[] a = randomChars(), b = RANDOM.nextInt(4) == 0 ? a.clone() : randomChars();
+        String s = new String(a), t = new String(b);
+        int common = 0, hash = 0;
+        while (common < a.length && common < b.length && a[common] == b[common]) common++;
+        boolean equal = common == a.length && common == b.length, ascii = true;
+        for (char c : a) {
+            hash = hash * 31 + c;
+            ascii &= c < 0x80;
+        }
+        assert s.equals(t) == equal && Arrays.equals(a, b) == equal && s.hashCode() == hash;
+        assert Arrays.mismatch(a, b) == (equal ? -1 : common);
+        assert s.compareTo(t) == (common < Math.min(a.length, b.length) ? a[common] - b[common] : a.length - b.length);
+        char[] pattern = Arrays.copyOf(b, Math.min(b.length, 1 + RANDOM.nextInt(6)));
+        int from = RANDOM.nextInt(a.length + 1);
+        assert s.indexOf(new String(pattern), from) == find(a, pattern, from);
+        assert s.indexOf('b', from) == find(a, new char[] {'b'}, from);
+        char[] back = s.toCharArray();
+        byte[] latin1 = s.getBytes(StandardCharsets.ISO_8859_1);
+        String wide = s + '\u3062';
+        int signedHash = 1;
+        for (int i = 0; i < a.length; i++) {
+            assert back[i] == a[i] && wide.charAt(i) == a[i] && latin1[i] == (a[i] > 0xff ? '?' : (byte) a[i]);
+            signedHash = signedHash * 31 + latin1[i];
+        }
+        assert Arrays.hashCode(latin1) == signedHash && wide.substring(0, a.length).equals(s);
+        assert (s.getBytes(StandardCharsets.UTF_8).length == a.length) == ascii;
+    }
+
+    static BigInteger randomNumber(int mostBits) {
+        int bits = 2 + RANDOM.nextInt(mostBits);
+        BigInteger allOnes = BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE);
+        return RANDOM.nextInt(4) == 0 ? allOnes : new BigInteger(bits, RANDOM).setBit(1);
+    }
+
+    // Division has no routine, so it is the witness.
+    static void checkNumbers() {
+        BigInteger a = randomNumber(RANDOM.nextInt(20) == 0 ? 12_000 : 1500), b = randomNumber(1500);
+        assert Arrays.equals(a.multiply(b).divideAndRemainder(b), new BigInteger[] {a, BigInteger.ZERO});
+        assert Arrays.equals(b.multiply(b).divideAndRemainder(b), new BigInteger[] {b, BigInteger.ZERO});
+        BigInteger modulus = b.setBit(0), base = a.mod(modulus), power = BigInteger.ONE;
+        int exponent = 1 + RANDOM.nextInt(12);
+        for (int i = 0; i < exponent; i++) power = power.multiply(base).mod(modulus);
+        assert a.modPow(BigInteger.valueOf(exponent), modulus).equals(power);
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 20_000; i++) checkStrings();
+        for (int i = 0; i < 3000; i++) checkNumbers();
+    }
+}
