@@ -53,7 +53,8 @@
   FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                      \
   FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")    \
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                            \
-  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name contains this text")            \
+  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name matches; * is any text")        \
+  FLAG(bool, EliminateAllocations, true, "Keep the fields of objects that do not escape in registers")            \
   FLAG(int64_t, CIStart, 0, "Skip the compilations numbered below this, to bisect")                               \
   FLAG(int64_t, CIStop, INT32_MAX, "Skip the compilations numbered from this on, to bisect")                      \
   FLAG(int64_t, MaxInlineSize, 35, "Bytecodes in a method that is inlined wherever it has run")                   \

@@ -45,6 +45,9 @@ struct FrameState {
   // Whether the instruction at bci is a call in progress, as opposed to one still to be executed. The back end only
   // hands this to Scope::is_in_call.
   bool is_in_call = false;
+  // Not a frame but an object that was never allocated; these are the innermost of a chain. `bci` numbers it. The
+  // values are its Class*, an array's length, and then for each member (offset << 8 | BasicType) and the contents.
+  bool is_object = false;
   // The locals, then the operands from the bottom, one entry for each slot. Null where a slot is dead or a filler.
   std::span<Node*> values;
   Node* locked = nullptr;   // What a synchronized method has locked.
@@ -84,8 +87,9 @@ struct Node {
   uint8_t flags = 0;
   uint32_t id = 0;
   uint32_t location = kAnyLocation;
-  uint16_t reason = 0;          // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
-  uint16_t input_capacity = 0;  // For Graph::append_input().
+  uint16_t reason = 0;                // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
+  uint16_t input_capacity = 0;        // For Graph::append_input().
+  BasicType lane = BasicType::kVoid;  // Of the vectors that it takes or gives.
   int64_t value = 0;
   std::span<Node*> inputs = {};
   Block* block = nullptr;
@@ -95,7 +99,7 @@ struct Node {
   Node* input(size_t index) const { return inputs[index]; }
   bool is(Opcode other) const { return opcode == other; }
   // Has no block and is available everywhere.
-  bool is_floating_constant() const { return opcode <= Opcode::kObject; }
+  bool is_floating_constant() const { return opcode <= Opcode::kEliminated; }
   bool is_constant() const { return opcode == Opcode::kConstant; }
   bool is_constant(int64_t bits) const { return is_constant() && value == bits; }
 

@@ -9,8 +9,10 @@
 namespace weft::jit {
 
 // Booleans, bytes, chars and shorts are kInt. Class*, Method* and other raw addresses are kLong. A kRef is null or
-// the start of an object; there are no interior pointers.
-enum class Type : uint8_t { kVoid, kInt, kLong, kFloat, kDouble, kRef };
+// the start of an object; there are no interior pointers. A kVector is never live at a safepoint, a guard or a call.
+enum class Type : uint8_t { kVoid, kInt, kLong, kFloat, kDouble, kRef, kVector };
+
+inline constexpr uint32_t kVectorBytes = 32;
 
 constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
 constexpr bool is_integral(Type type) { return type == Type::kInt || type == Type::kLong; }
@@ -74,6 +76,7 @@ enum Effect : uint16_t {
   /* Constants belong to no block. */                                                                                 \
   OPCODE(Constant, kPure)    /* value: an int sign-extended, the bits of a float or double, or 0 for null */          \
   OPCODE(Object, kPure)      /* value: an index in CompiledCode::constants; never null */                             \
+  OPCODE(Eliminated, kPure)  /* only in states; value: the bci of the FrameState::is_object that describes it */      \
   OPCODE(Parameter, kPinned) /* value: the argument slot; in the entry block, at most one for each slot */            \
   OPCODE(Phi, kPinned)       /* one input for each predecessor */                                                     \
   OPCODE(Thread, kPure)      /* the Thread*, as kLong */                                                              \
@@ -114,6 +117,11 @@ enum Effect : uint16_t {
   OPCODE(Compare, kPure) /* a, b; gives kInt -1, 0 or 1; value: the result for NaN. Fuses with a test against 0 */    \
   OPCODE(Test, kPure)    /* a, b; condition; gives kInt 0 or 1. Fuses with a test against 0 */                        \
   OPCODE(Select, kPure)  /* a, b, if true, if false; condition */                                                     \
+  /* Vectors; see is_supported(). Arithmetic, Load and Store also take them, lane by lane, as Node::lane says. A */   \
+  /* Load whose memory_type is narrower than the lane widens each element. */                                         \
+  OPCODE(Broadcast, kPure) /* a scalar, into every lane */                                                            \
+  OPCODE(Reduce, kPure)    /* a vector, for the last time; value: the Opcode that combines its integer lanes */       \
+  OPCODE(EndVectors, kOrders | kPinned) /* follows the last use of any vector */                                      \
   /* Memory. The address is base + (index << shift) + value. The base is kRef or kLong; the index is a kLong, or a */ \
   /* kInt that is not negative, and the constant 0 if there is none. value fits 32 bits. memory_type, mode and */     \
   /* location describe the access. kReference is an encoded heap slot, with its barriers, unless kRawReference. */    \
