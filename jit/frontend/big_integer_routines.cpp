@@ -148,10 +148,10 @@ Ref montgomery_square(Ref a, Ref modulus, int32_t words, Limb inverse, Ref resul
 std::span<const LeafRoutine> big_integer_routines() {
   constexpr std::string_view kClass = "java/math/BigInteger";
   static const LeafRoutine kRoutines[] = {
-      {kClass, "implMultiplyToLen", "([II[II[I)[I", routine(multiply_to_length), false},
-      {kClass, "implSquareToLen", "([II[II)[I", routine(square_to_length), false},
-      {kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", routine(montgomery_multiply), false},
-      {kClass, "implMontgomerySquare", "([I[IIJ[I)[I", routine(montgomery_square), false},
+      {kClass, "implMultiplyToLen", "([II[II[I)[I", routine(multiply_to_length), false, BasicType::kInt},
+      {kClass, "implSquareToLen", "([II[II)[I", routine(square_to_length), false, BasicType::kInt},
+      {kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", routine(montgomery_multiply), false, BasicType::kInt},
+      {kClass, "implMontgomerySquare", "([I[IIJ[I)[I", routine(montgomery_square), false, BasicType::kInt},
   };
   return kRoutines;
 }

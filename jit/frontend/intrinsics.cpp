@@ -12,6 +12,7 @@ const Intrinsics::Entry Intrinsics::kEntries[] = {
     {"java/lang/Object", "hashCode", &Intrinsics::identity_hash},
     {"java/lang/Object", "clone", &Intrinsics::clone},
     {"java/lang/System", "identityHashCode", &Intrinsics::identity_hash},
+    {"java/lang/System", "arraycopy", &Intrinsics::array_copy},
     {"java/lang/Class", "isInstance", &Intrinsics::is_instance},
     {"java/lang/Class", "cast", &Intrinsics::cast},
     {"java/lang/Class", "isAssignableFrom", &Intrinsics::is_assignable_from},
@@ -47,6 +48,7 @@ const Intrinsics::Entry Intrinsics::kEntries[] = {
     {"java/lang/Math", "ceil", &Intrinsics::operation, Opcode::kCeil},
     {"java/lang/Math", "rint", &Intrinsics::operation, Opcode::kRint},
     {"java/lang/Math", "fma", &Intrinsics::operation, Opcode::kFma},
+    {"java/lang/Math", "pow", &Intrinsics::power},
     {"java/lang/Math", "multiplyHigh", &Intrinsics::operation, Opcode::kMulHigh},
     {"java/lang/Math", "unsignedMultiplyHigh", &Intrinsics::operation, Opcode::kUnsignedMulHigh},
     {"java/lang/StrictMath", "sqrt", &Intrinsics::operation, Opcode::kSqrt},
@@ -103,6 +105,11 @@ void Intrinsics::operation() {
   if (arguments_.size() == 1) return finish(build_.unary(opcode_, type, argument(0)));
   if (arguments_.size() == 2) return finish(build_.binary(opcode_, argument(0), argument(1)));
   finish(build_.compute({.opcode = opcode_, .type = type}, {argument(0), argument(1), argument(2)}));
+}
+
+// The library's own algorithm gives exactly this for a square.
+void Intrinsics::power() {
+  if (argument(1) == build_.graph().double_constant(2)) finish(build_.binary(Opcode::kMul, argument(0), argument(0)));
 }
 
 void Intrinsics::compare_unsigned() {
@@ -196,7 +203,8 @@ void Intrinsics::leaf_routine() {
   Arguments operands = method_.is_static() ? arguments_ : arguments_.subspan(1);
   Type type =
       routine->may_decline && method_.result_type == BasicType::kVoid ? Type::kInt : type_of(method_.result_type);
-  Node* result = build_.call_leaf(type, routine->function, operands);
+  uint32_t location = routine->elements == BasicType::kVoid ? kAnyLocation : element_location(routine->elements);
+  Node* result = build_.call_leaf(type, routine->function, operands, 0, location);
   if (routine->may_decline) require({Condition::kNotEqual, result, int_constant(kDeclined)});
   finish(result);
 }

@@ -32,6 +32,7 @@ class Intrinsics {
 
   // intrinsics.cpp
   void operation();
+  void power();
   void compare_unsigned();
   void check_index();
   void utf16_char();
@@ -50,6 +51,7 @@ class Intrinsics {
   void get_class();
   void identity_hash();
   void clone();
+  void array_copy();
   void is_instance();
   void cast();
   void is_assignable_from();

@@ -47,6 +47,8 @@ void KnownMemory::update(Node* node) {
   uint16_t effects = node->effects();
   if (effects & kSafepoint) newest_object_ = node->is(Opcode::kNew) ? node : nullptr;
   if (effects & kOrders) keep_immutable();
+  if (node->is(Opcode::kCallLeaf) && (effects & kWrites))
+    forget_if([&](const Node* known) { return known->location == node->location || known->location == kAnyLocation; });
   if (!has_address(node->opcode)) return;
   // A later plain load must not see an older value than an opaque one did.
   if (!node->is(Opcode::kLoad) || node->mode == AccessMode::kOpaque)

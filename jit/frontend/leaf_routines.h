@@ -14,6 +14,8 @@ struct LeafRoutine {
   const void* function;
   // It returns an int, even for a void method: kDeclined if the method itself must run, as when that would throw.
   bool may_decline;
+  // Set if it touches nothing but the elements of arrays of one type.
+  BasicType elements = BasicType::kVoid;
 };
 
 const LeafRoutine* find_leaf_routine(const Method& method);

@@ -73,6 +73,50 @@ void Intrinsics::clone() {
   finish(copy);
 }
 
+// Between primitive arrays of one known type the checks are inline, and so is a short copy of constant length.
+void Intrinsics::array_copy() {
+  constexpr int64_t kMostInlineBytes = 16;
+  Class* klass = build_.facts().type_of(argument(0)).klass;
+  if (!klass || klass->shape != Shape::kPrimitiveArray || build_.facts().type_of(argument(2)).klass != klass)
+    return leaf_routine();
+  Node* count = argument(4);
+  require({Condition::kGreaterEqual, count, int_constant(0)});
+  for (size_t array : {0, 2}) {
+    Node* length = build_.array_length(non_null_argument(array));
+    require({Condition::kGreaterEqual, argument(array + 1), int_constant(0)});
+    require({Condition::kLessEqual, count, build_.binary(Opcode::kSub, length, argument(array + 1))});
+  }
+
+  uint8_t shift = klass->element_shift;
+  uint32_t location = element_location(klass->element_type);
+  int64_t bytes = count->is_constant() && count->value > 0 ? count->value << shift : 0;
+  if (bytes == 0 || bytes > kMostInlineBytes) {
+    auto scaled = [&](Node* elements, int64_t base) {
+      Node* size = build_.binary(Opcode::kShl, build_.convert(Type::kLong, elements), int_constant(shift));
+      return build_.binary(Opcode::kAdd, size, build_.graph().long_constant(base));
+    };
+    std::array operands = {argument(0), scaled(argument(1), klass->instance_size), argument(2),
+                           scaled(argument(3), klass->instance_size), scaled(count, 0)};
+    build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_primitives), operands, 0, location);
+    return finish();
+  }
+  // The two ends, which may overlap, are both read before either is written.
+  BasicType unit = bytes >= 8   ? BasicType::kLong
+                   : bytes >= 4 ? BasicType::kInt
+                   : bytes >= 2 ? BasicType::kShort
+                                : BasicType::kByte;
+  auto place = [&](size_t array, int64_t offset) -> Access {
+    return {unit,
+            {argument(array), static_cast<int32_t>(klass->instance_size + offset), argument(array + 1), shift},
+            location};
+  };
+  int64_t last = bytes - size_of(unit);
+  Node *head = build_.load(place(0, 0)), *tail = build_.load(place(0, last));
+  build_.store(place(2, 0), head);
+  if (last != 0) build_.store(place(2, last), tail);
+  finish();
+}
+
 void Intrinsics::is_instance() {
   if (call_.result != Type::kVoid) parser_.instance_of(argument(1), build_.class_of_mirror(argument(0)), call_.returns);
 }

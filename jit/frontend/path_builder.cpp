@@ -196,10 +196,12 @@ Node* PathBuilder::add(Opcode opcode, Type type, std::span<Node* const> inputs, 
   return emit_.append(node);
 }
 
-Node* PathBuilder::call_leaf(Type result, const void* function, std::span<Node* const> arguments, uint8_t flags) {
+Node* PathBuilder::call_leaf(Type result, const void* function, std::span<Node* const> arguments, uint8_t flags,
+                             uint32_t location) {
   return append_copy({.opcode = Opcode::kCallLeaf,
                       .type = result,
                       .flags = flags,
+                      .location = location,
                       .value = reinterpret_cast<int64_t>(function),
                       .inputs = {const_cast<Node**>(arguments.data()), arguments.size()}});
 }

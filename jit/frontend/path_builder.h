@@ -96,7 +96,8 @@ class PathBuilder {
   Node* add(Opcode opcode, Type type, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr) {
     return add(opcode, type, std::span(inputs.begin(), inputs.size()), state);
   }
-  Node* call_leaf(Type result, const void* function, std::span<Node* const> arguments, uint8_t flags = 0);
+  Node* call_leaf(Type result, const void* function, std::span<Node* const> arguments, uint8_t flags = 0,
+                  uint32_t location = kAnyLocation);
 
   std::optional<bool> decide(Test test);
   // Deoptimises unless `test` holds.

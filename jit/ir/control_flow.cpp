@@ -92,6 +92,7 @@ void find_loops(Graph& graph) {
         while (outermost->parent) outermost = outermost->parent;
         if (outermost == loop) continue;
         outermost->parent = loop;
+        loop->is_innermost = false;
         block = outermost->header;
       } else {
         block->loop = loop;

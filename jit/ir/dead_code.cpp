@@ -29,4 +29,18 @@ void remove_dead_code(Graph& graph) {
   }
 }
 
+std::vector<uint32_t> count_uses(Graph& graph) {
+  std::vector<uint32_t> uses(graph.node_id_limit());
+  uint32_t mark = graph.new_visit_mark();
+  for (const Block* block : graph.blocks) {
+    for (const auto* nodes : {&block->phis, &block->nodes}) {
+      for (const Node* node : *nodes) {
+        for (Node* input : node->inputs) ++uses[resolve(input)->id];
+        for_each_unvisited_state_value(node->state, mark, [&](Node* value) { ++uses[resolve(value)->id]; });
+      }
+    }
+  }
+  return uses;
+}
+
 }  // namespace weft::jit

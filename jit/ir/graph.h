@@ -104,6 +104,7 @@ struct Node {
   uint16_t effects() const {
     uint16_t declared = effects_of(opcode);
     if (flags & kNoSideEffects) return kPure;
+    if (opcode == Opcode::kCallLeaf && location != kAnyLocation) return kReads | kWrites | kPinned;
     if (flags & kImmutable) return declared & ~kReads;
     if (orders_other_accesses(mode)) return declared | kOrders;
     // An opaque load counts as a write of its location, so it is neither merged, hoisted nor removed.
@@ -154,6 +155,7 @@ struct Loop {
   Loop* parent = nullptr;
   uint32_t depth = 1;
   uint32_t end = 0;
+  bool is_innermost = true;
 
   bool contains(const Block* block) const;
 };

@@ -154,7 +154,7 @@ enum Effect : uint16_t {
   /* point travels as bits, and a kInt result is a whole int. It throws by leaving an exception pending. */           \
   OPCODE(CallRuntime, kSafepoint | kThrows | kOrders | kPinned)                                                       \
   /* Up to 6 integer and 8 floating arguments; value: a C function that reaches no safepoint. A kInt result must */   \
-  /* be a whole int, not a bool. See kNoSideEffects. */                                                               \
+  /* be a whole int, not a bool. location: all that it reads and writes. See also kNoSideEffects. */                  \
   OPCODE(CallLeaf, kOrders | kPinned)                                                                                 \
   OPCODE(TakeException, kOrders | kPinned) /* gives Thread::pending_exception and clears it */                        \
   /* The last node of each block. */                                                                                  \

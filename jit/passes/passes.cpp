@@ -30,6 +30,7 @@ void run_quick_passes(Graph& graph) {
   hoist_loop_invariants(graph);
   simplify(graph);
   hoist_range_checks(graph);
+  remove_short_loop_polls(graph);
   vectorize_loops(graph);
 }
 

@@ -26,6 +26,8 @@ bool replace_scalars(Graph& graph);
 void hoist_loop_invariants(Graph& graph);
 // Replaces the bounds checks of a counted loop's index with checks of its first and last values.
 void hoist_range_checks(Graph& graph);
+// Drops the poll of an innermost loop that is known to end within a few iterations.
+void remove_short_loop_polls(Graph& graph);
 // Runs straight counted loops over primitive arrays a vector at a time, once their checks are gone. Makes the analysis
 // of control flow stale.
 void vectorize_loops(Graph& graph);

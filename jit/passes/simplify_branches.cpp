@@ -3,6 +3,7 @@
 #include "jit/frontend/folding.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/control_flow.h"
+#include "jit/ir/dead_code.h"
 #include "jit/passes/passes.h"
 
 namespace weft::jit {
@@ -47,20 +48,6 @@ bool fold_switch(Block* block) {
 bool only_chooses_by_phi(const Block& block) {
   return block.phis.size() == 1 && block.nodes.size() == 1 && !block.is_loop_header() && ends_in_choice(block) &&
          block.terminator()->input(0) == block.phis[0];
-}
-
-std::vector<uint32_t> count_uses(Graph& graph) {
-  std::vector<uint32_t> uses(graph.node_id_limit());
-  uint32_t mark = graph.new_visit_mark();
-  for (const Block* block : graph.blocks) {
-    for (const auto* nodes : {&block->phis, &block->nodes}) {
-      for (const Node* node : *nodes) {
-        for (const Node* input : node->inputs) ++uses[input->id];
-        for_each_unvisited_state_value(node->state, mark, [&](const Node* value) { ++uses[value->id]; });
-      }
-    }
-  }
-  return uses;
 }
 
 bool bypass_choice(Graph& graph, Block* join) {

@@ -47,8 +47,9 @@ class LoopVectorizer {
 
   bool has_simple_shape() {
     const Block& header = *loop_.header;
-    if (!entry_.exists() || header.is_cold || header.predecessors.size() != 2 || header.nodes.size() != 2 ||
-        !header.nodes[0]->is(Opcode::kPoll) || entry_.spine().size() != loop_.end - header.index)
+    if (!entry_.exists() || header.is_cold || header.predecessors.size() != 2 ||
+        header.nodes.size() != (header.nodes[0]->is(Opcode::kPoll) ? 2 : 1) ||
+        entry_.spine().size() != loop_.end - header.index)
       return false;
     counter_ = find_counter(loop_, entry_);
     if (!counter_ || counter_->step != 1 || counter_->first_block != 1) return false;
@@ -286,9 +287,8 @@ class LoopVectorizer {
 
 void vectorize_loops(Graph& graph) {
   if (!is_supported(Opcode::kLoad, BasicType::kInt)) return;
-  for (size_t i = 0; i < graph.loops.size(); ++i) {
-    bool is_innermost = i + 1 == graph.loops.size() || graph.loops[i + 1]->parent != graph.loops[i];
-    if (is_innermost) LoopVectorizer(graph, *graph.loops[i]).run();
+  for (const Loop* loop : graph.loops) {
+    if (loop->is_innermost) LoopVectorizer(graph, *loop).run();
   }
 }
 

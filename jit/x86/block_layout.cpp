@@ -37,8 +37,8 @@ BlockLayout::BlockLayout(const Graph& graph, const Allocation& allocation)
   }
   auto is_in_line = [](const Block* block) { return block && (!block->is_cold || block->index == 0); };
 
-  for (size_t i = 0; i < graph.loops.size(); ++i) {
-    const Loop& loop = *graph.loops[i];
+  for (const Loop* placed : graph.loops) {
+    const Loop& loop = *placed;
     const Block* header = loop.header;
     if (header->is_cold) continue;
     size_t first = size_t{2} * header->index, last = size_t{2} * (loop.end - 1);
@@ -50,8 +50,7 @@ BlockLayout::BlockLayout(const Graph& graph, const Allocation& allocation)
         std::any_of(header->successors.begin(), header->successors.end(), leaves_loop))
       std::swap(places[first], places[last + 1]);
     while (!is_in_line(places[first])) ++first;
-    bool is_innermost = i + 1 == graph.loops.size() || graph.loops[i + 1]->parent != &loop;
-    if (is_innermost) is_aligned[places[first]->index] = true;
+    if (loop.is_innermost) is_aligned[places[first]->index] = true;
   }
 
   std::copy_if(places.begin(), places.end(), std::back_inserter(order), is_in_line);

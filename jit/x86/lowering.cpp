@@ -27,11 +27,14 @@ bool holds_for(Condition condition, int64_t left, int64_t right) {
 // Rewrites nodes in place, definitions before their uses. What that leaves unused is removed afterwards.
 class Lowering {
  public:
-  explicit Lowering(Graph& graph) : graph_(graph), build_(graph, nullptr) {}
+  explicit Lowering(Graph& graph) : graph_(graph), build_(graph, nullptr), uses_(count_uses(graph)) {}
 
   void lower_block(Block* block) {
     if (block->predecessors.size() == 1) {
-      for (Node* phi : block->phis) phi->replacement = phi->input(0);
+      for (Node* phi : block->phis) {
+        phi->replacement = resolve(phi->input(0));
+        if (phi->replacement->id < uses_.size()) uses_[phi->replacement->id] += uses_[phi->id];
+      }
     }
     original_.assign(block->nodes.begin(), block->nodes.end());
     block->nodes.clear();
@@ -87,6 +90,7 @@ class Lowering {
         else if (has_constant_right(right, Opcode::kAnd) && (right->input(1)->value & count_mask) == count_mask)
           node->inputs[1] = right->input(0);
         return;
+      case Opcode::kAnd: return lower_mask(node);
       case Opcode::kOr:
         if (left->is(Opcode::kUshr)) std::swap(left, right);
         if (has_constant_right(left, Opcode::kShl) && has_constant_right(right, Opcode::kUshr) &&
@@ -97,6 +101,16 @@ class Lowering {
         return;
       default: return;
     }
+  }
+
+  // A byte or a short whose sign is only masked off is loaded without it.
+  void lower_mask(Node* node) {
+    Node* load = node->input(0);
+    if (!load->is(Opcode::kLoad) || load->id >= uses_.size() || uses_[load->id] != 1) return;
+    bool masks_byte = load->memory_type == BasicType::kByte && node->input(1)->is_constant(UINT8_MAX);
+    if (!masks_byte && !(load->memory_type == BasicType::kShort && node->input(1)->is_constant(UINT16_MAX))) return;
+    load->memory_type = masks_byte ? BasicType::kBoolean : BasicType::kChar;
+    node->replacement = load;
   }
 
   // The reciprocal of a power of two is exact.
@@ -167,6 +181,7 @@ class Lowering {
 
   Graph& graph_;
   Builder build_;
+  std::vector<uint32_t> uses_;  // As they were before lowering.
   std::vector<Node*> original_;
 };
 

@@ -56,6 +56,37 @@ public class LibraryRoutines {
         assert (s.getBytes(StandardCharsets.UTF_8).length == a.length) == ascii;
     }
 
+    // Constant counts are copied inline. The ranges overlap, and sometimes lie outside the array.
+    static void checkCopies() {
+        short[] array = new short[12];
+        for (short i = 0; i < array.length; i++) array[i] = i;
+        int from = RANDOM.nextInt(-1, 11), to = RANDOM.nextInt(-1, 11), count = RANDOM.nextInt(-1, 10);
+        boolean fits = count >= 0 && Math.min(from, to) >= 0 && Math.max(from, to) + count <= array.length;
+        try {
+            switch (count) {
+                case 1 -> System.arraycopy(array, from, array, to, 1);
+                case 3 -> System.arraycopy(array, from, array, to, 3);
+                case 7 -> System.arraycopy(array, from, array, to, 7);
+                case 8 -> System.arraycopy(array, from, array, to, 8);
+                default -> System.arraycopy(array, from, array, to, count);
+            }
+            assert fits;
+        } catch (IndexOutOfBoundsException e) {
+            assert !fits;
+        }
+        for (int i = 0; i < array.length; i++) assert array[i] == (fits && i >= to && i < to + count ? i - to + from : i);
+    }
+
+    // The arrays do not escape, and their elements are read before and after the copy.
+    static void checkLocalCopies(int value, int count) {
+        int[] source = {value, value + 1}, target = new int[2];
+        int before = target[1];
+        System.arraycopy(source, 0, target, 0, 2);
+        assert before == 0 && target[0] == value && target[1] == value + 1;
+        System.arraycopy(source, 0, target, 1, count);
+        assert target[1] == (count == 0 ? value + 1 : value);
+    }
+
     static BigInteger randomNumber(int mostBits) {
         int bits = 2 + RANDOM.nextInt(mostBits);
         BigInteger allOnes = BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE);
@@ -75,6 +106,8 @@ public class LibraryRoutines {
 
     public static void main(String[] args) {
         for (int i = 0; i < 20_000; i++) checkStrings();
+        for (int i = 0; i < 20_000; i++) checkCopies();
+        for (int i = 0; i < 20_000; i++) checkLocalCopies(i, i & 1);
         for (int i = 0; i < 3000; i++) checkNumbers();
     }
 }
