@@ -11,7 +11,7 @@ namespace {
 // Deoptimisation must be able to build the frame in the slack below the stack's limit.
 constexpr uint32_t kMaxFrameSlots = 2048;
 constexpr size_t kMaxCompiledCodeBytes = 16000;
-constexpr uint32_t kRecompilationsThatPrune = 3;
+constexpr uint32_t kRecompilationsThatPrune = 6;
 constexpr uint32_t kRecompilationsThatFoldCallSites = 12;
 // A branch that has gone one way this often, and never the other, is not expected to.
 constexpr uint32_t kBranchesToPrune = 24;

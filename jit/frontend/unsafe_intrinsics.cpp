@@ -70,6 +70,10 @@ void Intrinsics::unsafe_access() {
   Access access = unsafe_place(*type, is_update ? AccessMode::kVolatile : *mode, &field);
   Node* result = nullptr;
   if (*verb == Opcode::kStore) {
+    // A load keeps its unknown location, so that it stays below the checks that the caller has made.
+    Class* klass = build_.facts().type_of(argument(1)).klass;
+    if (argument(1)->is_constant()) access.location = kOffHeapLocation;
+    if (klass && klass->is_array()) access.location = element_location(klass->element_type);
     build_.store(access, argument(3));
   } else if (*verb == Opcode::kLoad) {
     if (field) result = parser_.fold_field(argument(1), *field);
@@ -80,7 +84,8 @@ void Intrinsics::unsafe_access() {
   } else {
     result = build_.atomic(*verb, access, {argument(3), argument(4)});
   }
-  if (field && result && build_.is_new(result)) build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
+  if (field && result && build_.is_new(result))
+    build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
   finish(result);
 }
 
