@@ -55,7 +55,7 @@ function(weft_add_java_test source)
   endforeach()
 endfunction()
 
-file(GLOB_RECURSE programs CONFIGURE_DEPENDS tests/java/*.java examples/*.java)
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS tests/java/*.java examples/*.java stress/RandomMutator.java)
 file(GLOB_RECURSE native_sources CONFIGURE_DEPENDS tests/java/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
 set(subject "${PROJECT_SOURCE_DIR}/tests/launch/Subject.java")
