@@ -1,5 +1,5 @@
 // The library's loops over strings and primitive arrays, sixteen bytes at a time. Whatever would throw is declined.
-#include <emmintrin.h>
+#include <nmmintrin.h>
 
 #include <algorithm>
 #include <cstring>
@@ -58,6 +58,8 @@ int32_t compare_strings(Ref a, Ref b) {
 }
 
 int32_t find_mismatch(Ref a, size_t a_offset, Ref b, size_t b_offset, int32_t length, int32_t shift) {
+  // Memory outside the heap can be a truncated file, and only compiled code survives that.
+  if (!a || !b) return kDeclined;
   size_t size = static_cast<size_t>(std::max(length, 0)) << shift;
   size_t at = first_difference(address_in<uint8_t>(a, a_offset), address_in<uint8_t>(b, b_offset), size);
   return at == size ? ~0 : static_cast<int32_t>(at >> shift);
@@ -150,6 +152,18 @@ int32_t hash_array(Ref array, int32_t start, int32_t count, int32_t initial, int
   }
 }
 
+// The caller has checked the range.
+int32_t update_crc32c(int32_t initial, Ref array, int32_t start, int32_t end) {
+  const uint8_t* bytes = elements_of<uint8_t>(array);
+  uint64_t crc = static_cast<uint32_t>(initial);
+  for (uint64_t word; end - start >= int32_t{sizeof word}; start += sizeof word) {
+    std::memcpy(&word, bytes + start, sizeof word);
+    crc = _mm_crc32_u64(crc, word);
+  }
+  for (; start < end; ++start) crc = _mm_crc32_u8(static_cast<uint32_t>(crc), bytes[start]);
+  return static_cast<int32_t>(crc);
+}
+
 }  // namespace
 
 std::span<const LeafRoutine> array_routines() {
@@ -171,8 +185,9 @@ std::span<const LeafRoutine> array_routines() {
       {kCoding, "implEncodeAsciiArray", "([CI[BII)I", routine(compress_chars<0x7f>), true},
       {kArrays, "equals", "([B[B)Z", routine(arrays_equal<uint8_t>), false, BasicType::kByte},
       {kArrays, "equals", "([C[C)Z", routine(arrays_equal<uint16_t>), false},
-      {kSupport, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", routine(find_mismatch), false},
+      {kSupport, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", routine(find_mismatch), true},
       {kSupport, "vectorizedHashCode", "(Ljava/lang/Object;IIII)I", routine(hash_array), true},
+      {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", routine(update_crc32c), false, BasicType::kByte},
   };
   return kRoutines;
 }

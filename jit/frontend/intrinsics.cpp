@@ -108,9 +108,10 @@ void Intrinsics::operation() {
   finish(build_.compute({.opcode = opcode_, .type = type}, {argument(0), argument(1), argument(2)}));
 }
 
-// The library's own algorithm gives exactly this for a square.
+// As java::power().
 void Intrinsics::power() {
-  if (argument(1) == build_.graph().double_constant(2)) finish(build_.binary(Opcode::kMul, argument(0), argument(0)));
+  if (argument(1) != build_.graph().double_constant(2)) return leaf_routine();
+  finish(build_.binary(Opcode::kMul, argument(0), argument(0)));
 }
 
 void Intrinsics::compare_unsigned() {
@@ -210,7 +211,7 @@ void Intrinsics::leaf_routine() {
   Type type =
       routine->may_decline && method_.result_type == BasicType::kVoid ? Type::kInt : type_of(method_.result_type);
   uint32_t location = routine->elements == BasicType::kVoid ? kAnyLocation : element_location(routine->elements);
-  Node* result = build_.call_leaf(type, routine->function, operands, 0, location);
+  Node* result = build_.call_leaf(type, routine->function, operands, routine->is_pure ? kNoSideEffects : 0, location);
   if (routine->may_decline) require({Condition::kNotEqual, result, int_constant(kDeclined)});
   finish(result);
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "gc/access.h"
 #include "objects/class.h"
+#include "objects/java_math.h"
 
 namespace weft::jit {
 namespace {
@@ -48,6 +49,10 @@ int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_
 int64_t read_nano_time() { return monotonic_nanos(); }
 int64_t read_time_millis() { return epoch_nanos() / kNanosPerMilli; }
 
+LeafRoutine pure_math(std::string_view name, std::string_view descriptor, const void* function) {
+  return {"java/lang/Math", name, descriptor, function, false, BasicType::kVoid, true};
+}
+
 }  // namespace
 
 const LeafRoutine* find_leaf_routine(const Method& method) {
@@ -55,6 +60,12 @@ const LeafRoutine* find_leaf_routine(const Method& method) {
       {"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", routine(copy_array), true},
       {"java/lang/System", "nanoTime", "()J", routine(read_nano_time), false},
       {"java/lang/System", "currentTimeMillis", "()J", routine(read_time_millis), false},
+      pure_math("sin", "(D)D", routine(java::sine)),
+      pure_math("cos", "(D)D", routine(java::cosine)),
+      pure_math("tan", "(D)D", routine(java::tangent)),
+      pure_math("exp", "(D)D", routine(java::exponential)),
+      pure_math("log", "(D)D", routine(java::logarithm)),
+      pure_math("pow", "(DD)D", routine(java::power)),
   };
   for (std::span<const LeafRoutine> group :
        {std::span(kRoutines).subspan(0), array_routines(), big_integer_routines()}) {

@@ -16,6 +16,7 @@ struct LeafRoutine {
   bool may_decline;
   // Set if it touches nothing but the elements of arrays of one type.
   BasicType elements = BasicType::kVoid;
+  bool is_pure = false;  // It touches no memory at all.
 };
 
 const LeafRoutine* find_leaf_routine(const Method& method);

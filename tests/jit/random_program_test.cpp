@@ -6,6 +6,7 @@
 
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
+#include "jit/passes/passes.h"
 #include "jit/regalloc/allocation.h"
 #include "jit/x86/lowering.h"
 #include "jit/x86/registers.h"
@@ -215,7 +216,7 @@ class RandomProgramTest : public MachineTest {
                : 0;
   }
 
-  void compare_runs() {
+  void compare_runs(bool runs_passes = false) {
     for (uint32_t seed = first_seed(); seed < first_seed() + kSeedsPerTest; ++seed) {
       Arena arena;
       Graph graph(arena);
@@ -224,6 +225,7 @@ class RandomProgramTest : public MachineTest {
       keep_allocations(graph);
       std::vector<Slot> arguments = random_arguments(seed);
       Trace expected = with_memory([&] { return GraphEvaluator(graph, world_).run(graph.entry(), arguments); });
+      if (runs_passes) run_quick_passes(graph);
       Method& method = compile(graph);
       ASSERT_EQ(with_memory([&] { return run_machine(method, arguments); }), expected) << "seed " << seed << "\n"
                                                                                        << to_text(graph);
@@ -286,6 +288,8 @@ class RandomProgramTest : public MachineTest {
 };
 
 TEST_F(RandomProgramTest, MachineCodeAgreesWithTheEvaluator) { compare_runs(); }
+
+TEST_F(RandomProgramTest, MachineCodeAgreesAfterThePasses) { compare_runs(true); }
 
 TEST_F(RandomProgramTest, MachineCodeAgreesWithoutCpuExtensions) {
   flags.UseCpuExtensions = false;

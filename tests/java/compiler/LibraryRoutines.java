@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.zip.CRC32C;
 
 public class LibraryRoutines {
     static final Random RANDOM = new Random(1);
@@ -87,6 +88,36 @@ public class LibraryRoutines {
         assert target[1] == (count == 0 ? value + 1 : value);
     }
 
+    static void checkChecksum() {
+        byte[] bytes = new byte[1 + RANDOM.nextInt(40)];
+        RANDOM.nextBytes(bytes);
+        CRC32C whole = new CRC32C(), single = new CRC32C();
+        whole.update(bytes, 1, bytes.length - 1);
+        for (int i = 1; i < bytes.length; i++) single.update(bytes[i]);
+        assert whole.getValue() == single.getValue();
+    }
+
+    static final double[] CORNERS = {0, -0.0, 1, -1, 2, -3, 0.5, Double.NaN, Double.POSITIVE_INFINITY,
+                                     Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Double.MAX_VALUE};
+
+    static double randomReal() {
+        return RANDOM.nextBoolean() ? CORNERS[RANDOM.nextInt(CORNERS.length)] : RANDOM.nextDouble(-30, 30);
+    }
+
+    // Each is within an ulp of the truth, so they can be neighbours. Zeros, infinities and NaN must agree exactly.
+    static boolean agrees(double actual, double strict) {
+        if (strict == 0 || !Double.isFinite(strict)) return Double.compare(actual, strict) == 0;
+        return Math.abs(actual - strict) <= Math.ulp(strict);
+    }
+
+    static void checkMath() {
+        double x = randomReal(), y = randomReal();
+        assert agrees(Math.sin(x), StrictMath.sin(x)) && agrees(Math.cos(x), StrictMath.cos(x)) : x;
+        assert agrees(Math.tan(x), StrictMath.tan(x)) && agrees(Math.exp(x), StrictMath.exp(x)) : x;
+        assert agrees(Math.log(x), StrictMath.log(x)) && agrees(Math.pow(x, 2), StrictMath.pow(x, 2)) : x;
+        assert agrees(Math.pow(x, y), StrictMath.pow(x, y)) : x + " " + y;
+    }
+
     static BigInteger randomNumber(int mostBits) {
         int bits = 2 + RANDOM.nextInt(mostBits);
         BigInteger allOnes = BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE);
@@ -108,6 +139,8 @@ public class LibraryRoutines {
         for (int i = 0; i < 20_000; i++) checkStrings();
         for (int i = 0; i < 20_000; i++) checkCopies();
         for (int i = 0; i < 20_000; i++) checkLocalCopies(i, i & 1);
+        for (int i = 0; i < 5000; i++) checkChecksum();
+        for (int i = 0; i < 20_000; i++) checkMath();
         for (int i = 0; i < 3000; i++) checkNumbers();
     }
 }
