@@ -23,7 +23,8 @@ struct Scope {
   bool is_in_call;
   Ref locked;
   std::vector<Slot> values;                 // The locals, then the operands from the bottom. Dead ones are 0.
-  std::vector<EliminatedValue> eliminated;  // Which of the values stand for such objects. They are 0 as well.
+  std::vector<EliminatedValue> eliminated;  // Which of the values stand for such objects. They are 0 as well. The
+                                            // position after the last is `locked`.
 };
 
 class CompiledFrame {

@@ -136,10 +136,19 @@ void Intrinsics::is_assignable_from() {
 }
 
 void Intrinsics::class_property() {
-  Class* klass = constant_class(build_.class_of_mirror(argument(0)));
-  if (!klass) return;
-  if (method_.result_type == BasicType::kBoolean) return finish(int_constant(klass->is_hidden));
-  finish(build_.constants().object(klass->super && !klass->is_interface() ? klass->super->mirror() : nullptr));
+  Node* klass = build_.class_of_mirror(argument(0));
+  Class* known = constant_class(klass);
+  if (method_.result_type == BasicType::kBoolean) return known ? finish(int_constant(known->is_hidden)) : void();
+  if (known)
+    return finish(build_.constants().object(known->super && !known->is_interface() ? known->super->mirror() : nullptr));
+  Node* super = build_.load_metadata(BasicType::kLong, klass, offsetof(Class, super));
+  Node* modifiers = build_.load_metadata(BasicType::kChar, klass, offsetof(Class, access_flags));
+  Label has_none;
+  build_.jump_if(build_.is_zero(super), has_none, {}, 0.2F);
+  build_.jump_if({Condition::kAnyBits, modifiers, int_constant(kAccInterface)}, has_none, {}, 0.1F);
+  finish(build_.mirror_of(super));
+  build_.bind(has_none);
+  finish(build_.zero(Type::kRef));
 }
 
 // Array.newArray and Unsafe.allocateUninitializedArray0. The first array of a class is left to them.

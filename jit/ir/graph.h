@@ -47,6 +47,7 @@ struct FrameState {
   bool is_in_call = false;
   // Not a frame but an object that was never allocated; these are the innermost of a chain. `bci` numbers it. The
   // values are its Class*, an array's length, and then for each member (offset << 8 | BasicType) and the contents.
+  // A member at the lock word's offset counts how often the object is locked.
   bool is_object = false;
   // The locals, then the operands from the bottom, one entry for each slot. Null where a slot is dead or a filler.
   std::span<Node*> values;

@@ -2,10 +2,13 @@
 // fields become values, and each state that mentions it says how deoptimisation would make it. Paths that have never
 // run are not in the graph, so escaping only on those does not count.
 //
+// No other thread can see such an object's lock, so that becomes one more member: how often it is held.
+//
 // An object that another holds counts as escaping. Once the holder is gone, the next round finds it.
 #include <algorithm>
 #include <utility>
 
+#include "jit/ir/builder.h"
 #include "jit/passes/passes.h"
 #include "objects/class.h"
 
@@ -13,6 +16,7 @@ namespace weft::jit {
 namespace {
 
 constexpr int64_t kMaxReplacedArrayLength = 16;
+constexpr int64_t kLockCountOffset = offsetof(Object, lock_word);
 // In one round, which keeps a value for each of them at the end of each block.
 constexpr size_t kMaxReplacedFields = 128;
 
@@ -42,6 +46,8 @@ class ScalarReplacer {
     int64_t offset;
     BasicType type;
     bool changes_later = false;  // It is stored to in another block than the allocation's.
+
+    int64_t end() const { return offset + size_of(type); }
   };
   struct Candidate {
     Node* allocation;
@@ -89,20 +95,24 @@ class ScalarReplacer {
     }
   }
 
-  // False unless `access` loads or stores one whole member.
+  static bool is_locking(const Node& node) { return node.is(Opcode::kMonitorEnter) || node.is(Opcode::kMonitorExit); }
+
+  // False unless `access` uses one whole member.
   static bool note_access(Candidate& object, const Node& access) {
-    if (!access.is(Opcode::kLoad) && !access.is(Opcode::kStore)) return false;
-    int64_t end = access.value + size_of(access.memory_type);
-    if (!access.input(1)->is_constant(0) || access.location == kAnyLocation || access.value < object.first_offset ||
-        end > object.size) {
-      return false;
+    Member used = {kLockCountOffset, BasicType::kInt};
+    if (!is_locking(access)) {
+      used = {access.value, access.memory_type};
+      if ((!access.is(Opcode::kLoad) && !access.is(Opcode::kStore)) || !access.input(1)->is_constant(0) ||
+          access.location == kAnyLocation || used.offset < object.first_offset || used.end() > object.size) {
+        return false;
+      }
     }
     auto member = std::find_if(object.members.begin(), object.members.end(), [&](const Member& other) {
-      return other.offset < end && access.value < other.offset + size_of(other.type);
+      return other.offset < used.end() && used.offset < other.end();
     });
-    if (member == object.members.end()) member = object.members.insert(member, {access.value, access.memory_type});
-    member->changes_later |= access.is(Opcode::kStore) && access.block != object.allocation->block;
-    return member->offset == access.value && member->type == access.memory_type;
+    if (member == object.members.end()) member = object.members.insert(member, used);
+    member->changes_later |= !access.is(Opcode::kLoad) && access.block != object.allocation->block;
+    return member->offset == used.offset && member->type == used.type;
   }
 
   bool number_fields() {
@@ -145,35 +155,46 @@ class ScalarReplacer {
 
   void rewrite(Block* block) {
     std::span<Node*> values = values_at_end_[block->index] = values_on_entry(block);
-    for (Node*& node : block->nodes) {
+    std::vector<Node*> nodes(block->nodes.begin(), block->nodes.end());
+    block->nodes.clear();
+    Builder build(graph_, block);
+    for (Node* node : nodes) {
+      if (Candidate* base = node->inputs.empty() ? nullptr : candidate_for(node->input(0))) {
+        replace_access(build, *node, *base, values);
+        continue;
+      }
+      build.append(node);
       if (Candidate* object = candidate_for(node)) {
         for (size_t i = 0; i < object->members.size(); ++i)
           values[object->first_field + i] = graph_.constant(type_of(object->members[i].type), 0);
         node->replacement = graph_.new_node(Opcode::kEliminated, Type::kRef);
         node->replacement->value = node->id;
-      } else if (Candidate* base = has_address(node->opcode) ? candidate_for(node->input(0)) : nullptr) {
-        auto member = std::find_if(base->members.begin(), base->members.end(),
-                                   [&](const Member& other) { return other.offset == node->value; });
-        Node*& value = values[base->first_field + (member - base->members.begin())];
-        node->is(Opcode::kLoad) ? void(node->replacement = value) : replace_store(node, value);
       } else if (node->state) {
         describe_objects(node->state, values);
       }
     }
-    std::erase(block->nodes, nullptr);
   }
 
-  // All that is left of a store is its truncation.
-  void replace_store(Node*& store, Node*& field) {
-    field = resolve(store->input(2));
-    BasicType type = store->memory_type;
-    Node* truncation = nullptr;
-    if (type == BasicType::kByte || type == BasicType::kChar || type == BasicType::kShort) {
-      field = truncation = graph_.new_node(Opcode::kNarrow, Type::kInt, {field});
-      truncation->memory_type = type;
-      truncation->block = store->block;
+  void replace_access(Builder& build, Node& access, const Candidate& object, std::span<Node*> values) {
+    int64_t offset = is_locking(access) ? kLockCountOffset : access.value;
+    auto member = std::find_if(object.members.begin(), object.members.end(),
+                               [&](const Member& other) { return other.offset == offset; });
+    Node*& field = values[object.first_field + (member - object.members.begin())];
+    if (access.is(Opcode::kLoad)) {
+      access.replacement = field;
+    } else if (is_locking(access)) {
+      bool enters = access.is(Opcode::kMonitorEnter);
+      if (!enters && access.state) {
+        describe_objects(access.state, values);
+        build.guard(Condition::kNotEqual, field, graph_.int_constant(0), access.state, access.reason);
+      }
+      field = build.binary(Opcode::kAdd, field, graph_.int_constant(enters ? 1 : -1));
+    } else if (member->type == BasicType::kBoolean || size_of(member->type) >= sizeof(int32_t)) {
+      field = access.input(2);
+    } else {
+      field = build.add(Opcode::kNarrow, Type::kInt, {access.input(2)});
+      field->memory_type = member->type;
     }
-    store = truncation;
   }
 
   void describe_objects(FrameState*& state, std::span<Node*> values) {

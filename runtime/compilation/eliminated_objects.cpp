@@ -4,6 +4,7 @@
 
 #include "gc/access.h"
 #include "runtime/support/allocation.h"
+#include "sync/locking.h"
 
 namespace weft {
 namespace {
@@ -45,11 +46,16 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
     WEFT_CHECK(found != objects.end());
     return *made[found - objects.begin()];
   };
+  std::vector<int32_t> lock_counts(objects.size());
   auto next_held = held.begin();
   for (size_t i = 0; i < objects.size(); ++i) {
     const Scope& object = objects[i];
     for (size_t position = kFirstMemberValue; position < object.values.size(); position += 2) {
       BasicType type = member_type(object, position);
+      if (member_offset(object, position) == offsetof(Object, lock_word)) {
+        lock_counts[i] = from_slot<int32_t>(object.values[position]);
+        continue;
+      }
       store_value(*made[i], member_offset(object, position), type,
                   type == BasicType::kReference ? to_slot(**next_held++) : object.values[position]);
     }
@@ -58,10 +64,17 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
   }
   for (size_t i = 0; i < frames.size(); ++i) {
     for (auto [position, number] : scopes[i].eliminated) {
+      if (position == scopes[i].values.size()) {
+        frames[i]->locked = object_numbered(number);
+        continue;
+      }
       ptrdiff_t operand = ptrdiff_t{position} - scopes[i].local_count;
       (operand < 0 ? frames[i]->locals()[-ptrdiff_t{position}] : frames[i]->stack()[-operand]) =
           to_slot(object_numbered(number));
     }
+  }
+  for (size_t i = 0; i < objects.size(); ++i) {
+    for (int32_t count = lock_counts[i]; count > 0; --count) monitor_enter(self, *made[i]);
   }
   return true;
 }

@@ -192,10 +192,23 @@ merge:
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "@2 &", result.text);
 }
 
+TEST_F(ReplaceScalars, CountsALockInsteadOfTakingIt) {
+  PassResult result = run(R"(
+entry:
+  v0 = New.ref {0}L state=[@0]
+  MonitorEnter v0 state=[@1 locked=v0]
+  Poll state=[@2 locked=v0]
+  MonitorExit v0 state=[@3 locked=v0]
+  Return
+)");
+  EXPECT_EQ(result.shape, "Add Poll Guard Add Return");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "locked=&", result.text);
+}
+
 TEST_F(ReplaceScalars, KeepsWhatEscapes) {
   for (const char* use : {"Call 1L v1 state=[@1]", "Store v0 0 v1 value=8 memory=L location=100", "KeepAlive v1",
-                          "MonitorEnter v1 state=[@1]", "v2 = Load.int v1 0 value=4 memory=I location=18",
-                          "v2 = Load.int v1 0 value=8 memory=I", "Guard v1 v0 if=ne state=[@1]"}) {
+                          "v2 = Load.int v1 0 value=4 memory=I location=18", "v2 = Load.int v1 0 value=8 memory=I",
+                          "Guard v1 v0 if=ne state=[@1]"}) {
     std::string text =
         "entry:\n v0 = Parameter.ref value=0\n v1 = New.ref {0}L state=[@0]\n" + std::string(use) + "\n Return";
     EXPECT_TRUE(run(text).shape.starts_with("New")) << use;

@@ -115,6 +115,7 @@ public class CompiledLibraryCalls {
         check(classes, c -> c.isInstance("s") + " " + c.isAssignableFrom(c) + c.isAssignableFrom(int.class) + Object.class.isAssignableFrom(c));
         check(classes, c -> Array.newInstance(c, 2));
         check(classes, c -> c.cast("s"));
+        check(classes, c -> c.getSuperclass());
         check(ints, i -> MethodHandles.lookup().lookupClass());
 
         check(ints, i -> {
