@@ -31,16 +31,19 @@ void WeakSet::add(uint32_t hash, Ref object) {
 }
 
 void WeakSet::sweep(const Heap& heap, FunctionRef<bool(Ref*)> update, bool young_only) {
-  auto follow = [&](uint32_t index) {
+  auto is_young_afterwards = [&](uint32_t index) {
     if (!update(&entries_[index].object)) remove(index);
+    return entries_[index].object && heap.is_young(entries_[index].object);
   };
   if (young_only) {
-    std::for_each(young_.begin(), young_.end(), follow);
-  } else {
-    for (uint32_t index = 0; index < entries_.size(); ++index) follow(index);
+    std::erase_if(young_, [&](uint32_t index) { return !is_young_afterwards(index); });
+    return;
   }
-  std::erase_if(young_,
-                [&](uint32_t index) { return !entries_[index].object || !heap.is_young(entries_[index].object); });
+  // An old object that a mixed pause leaves in place is young again.
+  young_.clear();
+  for (uint32_t index = 0; index < entries_.size(); ++index) {
+    if (is_young_afterwards(index)) young_.push_back(index);
+  }
 }
 
 // What has died was old when the snapshot's own pause swept the set, so it is not listed as young.

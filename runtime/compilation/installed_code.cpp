@@ -131,9 +131,10 @@ class CodeRegistry final : public RootSource {
   void sweep(Thread& self, bool is_urgent) {
     {
       MutexLock lock(mutex_);
-      if (is_sweeping_ || newly_retired_bytes_ < (is_urgent ? 1 : kRetiredBytesWorthSweeping)) return;
+      // Code that goes on running must not cost a handshake after every compilation.
+      size_t enough = is_urgent ? 1 : std::max(kRetiredBytesWorthSweeping, 2 * retired_bytes_after_sweep_);
+      if (is_sweeping_ || retired_bytes_ < enough) return;
       is_sweeping_ = true;
-      newly_retired_bytes_ = 0;
       // Relaxed, here and below: the handshake orders these accesses.
       for (CompiledCode* code : all_)
         code->record->may_be_running.store(code->record->is_entrant, std::memory_order_relaxed);
@@ -150,6 +151,7 @@ class CodeRegistry final : public RootSource {
                   [](CompiledCode* code) { return code->record->may_be_running.load(std::memory_order_relaxed); });
     unlist(dead);
     std::ranges::for_each(dead, destroy_code);
+    retired_bytes_after_sweep_ = retired_bytes_;
   }
 
   // A frame keeps its code's constants alive, so code that has lost one is not running.
@@ -163,6 +165,8 @@ class CodeRegistry final : public RootSource {
     }
     unlist(dead);
     std::ranges::for_each(dead, destroy_code);
+    // An old object that a mixed pause leaves in place is young again.
+    if (!young_only) with_young_constants_ = all_;
     std::erase_if(with_young_constants_, [](CompiledCode* code) {
       return std::ranges::none_of(code->constants,
                                   [](Ref constant) { return constant && the_heap->is_young(constant); });
@@ -229,7 +233,7 @@ class CodeRegistry final : public RootSource {
 
   bool retire_locked(CompiledCode& code) REQUIRES(mutex_) {
     if (!std::exchange(code.record->is_entrant, false)) return false;
-    newly_retired_bytes_ += code.blob.size();
+    retired_bytes_ += code.blob.size();
     Method& method = *code.method;
     if (code.record->osr_bci) {
       auto [first, end] = osr_entries_.equal_range(&method);
@@ -252,6 +256,7 @@ class CodeRegistry final : public RootSource {
     std::unordered_set<const Class*> contexts;
     for (CompiledCode* code : dead) {
       retire_for_dead_constant(*code);
+      retired_bytes_ -= code->blob.size();
       for (const Assumption& assumption : code->record->assumptions) contexts.insert(assumption.klass);
     }
     for (const Class* context : contexts) {
@@ -271,7 +276,9 @@ class CodeRegistry final : public RootSource {
   uint64_t begun_rounds_ GUARDED_BY(mutex_) = 0;
   uint64_t patched_rounds_ GUARDED_BY(mutex_) = 0;
   bool is_sweeping_ GUARDED_BY(mutex_) = false;
-  size_t newly_retired_bytes_ GUARDED_BY(mutex_) = 0;
+  // Of the retired code in all_.
+  size_t retired_bytes_ GUARDED_BY(mutex_) = 0;
+  size_t retired_bytes_after_sweep_ GUARDED_BY(mutex_) = 0;
 };
 
 // Never destroyed: daemon threads outlive static destructors.
@@ -288,6 +295,8 @@ bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> o
   code->record = new CompilationRecord{number, osr_bci, {assumptions.begin(), assumptions.end()}};
   constants.copy_used_to(code->constants);
   if (code_registry().install(code, constants)) return true;
+  // It counts as a recompilation, so that the compiler in the end stops assuming what changes faster than it compiles.
+  on_code_retired(*code->method);
   destroy_code(code);
   return false;
 }

@@ -3,6 +3,7 @@
 #include "gc/global_handles.h"
 #include "gc/snapshot_barrier.h"
 #include "gc/verifier.h"
+#include "gc/weak_set.h"
 #include "tests/gc/test_heap.h"
 
 namespace weft {
@@ -84,6 +85,43 @@ TEST_F(OldCycleTest, ClearsWeakHandlesOfOldObjectsThatHaveDied) {
   EXPECT_EQ(load_weak_handle(to_dropped), nullptr);
   delete_weak_handle(to_kept);
   delete_weak_handle(to_dropped);
+}
+
+class WeakSetInOldCycleTest : public OldCycleTest, public RootSource {
+ protected:
+  void sweep_weak(FunctionRef<bool(Ref*)> update, bool young_only) override { set_.sweep(*heap_, update, young_only); }
+
+  WeakSet set_;
+};
+
+TEST_F(WeakSetInOldCycleTest, FollowsAnObjectThatAMixedPauseHasLeftInPlace) {
+  constexpr size_t kNodes = 400'000, kKeptEvery = 10;
+  start();
+  heap_->add_root_source(*this);
+  Rooted table(self_, references(kNodes));
+  for (size_t i = 0; i < kNodes; ++i) {
+    Ref made = node(static_cast<int64_t>(i));
+    store_element<Ref>(table.get(), i, made);
+  }
+  Rooted held(self_, load_element<Ref>(table.get(), kNodes / 2));
+  set_.add(1, held.get());
+  for (int i = 0; i < 3; ++i) collect_young();
+  ASSERT_EQ(kind_of(held.get()), RegionKind::kOld);
+  for (size_t i = 0; i < kNodes; ++i) {
+    if (i % kKeptEvery != 0) store_element<Ref>(table.get(), i, nullptr);
+  }
+
+  heap_->collect_concurrently(self_, "Test");
+  // The verifier sweeps every weak root, which would mend the set.
+  flags.VerifyBeforeGC = flags.VerifyAfterGC = flags.VerifyMarking = false;
+  Ref address = held.get();
+  heap_->pin(address);
+  while (is_snapshot_barrier_on()) collect_young();
+  ASSERT_EQ(kind_of(address), RegionKind::kSurvivor);
+  heap_->unpin(address);
+  collect_young();
+  ASSERT_NE(held.get(), address);
+  EXPECT_EQ(set_.find(1, [](Ref) { return true; }), held.get());
 }
 
 TEST_F(OldCycleTest, TheSecondMarkingNoticesAnUnmarkedObject) {
