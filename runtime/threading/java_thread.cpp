@@ -50,16 +50,17 @@ class JavaThreads {
   void add(Thread& thread) {
     ThreadObject object(thread.carrier_object);
     MutexLock lock(lock_);
-    by_id_.emplace(object.id(), &thread);
-    if (!object.is_daemon()) user_threads_++;
+    Entry entry{&thread, !object.is_daemon()};
+    by_id_.emplace(object.id(), entry);
+    if (entry.is_user_thread) user_threads_++;
   }
 
   // Returns whether it counts as a user thread, which it does until user_thread_ended().
   bool remove(Thread& thread) {
     ThreadObject object(thread.carrier_object);
     MutexLock lock(lock_);
-    by_id_.erase(object.id());
-    return !object.is_daemon();
+    auto removed = by_id_.extract(object.id());
+    return removed && removed.mapped().is_user_thread;
   }
 
   void user_thread_ended() {
@@ -67,7 +68,8 @@ class JavaThreads {
     if (--user_threads_ <= 1) few_user_threads_.notify_all();
   }
 
-  void wait_for_user_threads(Thread& self, size_t remaining) {
+  void wait_for_other_user_threads(Thread& self) {
+    size_t remaining = is_user_thread(self) ? 1 : 0;
     SafeRegion safe(self);
     MutexLock lock(lock_);
     while (user_threads_ > remaining) few_user_threads_.wait(lock_);
@@ -75,13 +77,25 @@ class JavaThreads {
 
   void for_each(FunctionRef<void(Ref)> visit) {
     MutexLock lock(lock_);
-    for (auto [id, thread] : by_id_) visit(thread->carrier_object);
+    for (const auto& [id, entry] : by_id_) visit(entry.thread->carrier_object);
   }
 
  private:
+  struct Entry {
+    Thread* thread;
+    bool is_user_thread;  // As it was counted: setDaemon is legal again as soon as the thread is no longer alive.
+  };
+
+  bool is_user_thread(Thread& thread) {
+    if (!thread.carrier_object) return false;
+    MutexLock lock(lock_);
+    auto found = by_id_.find(ThreadObject(thread.carrier_object).id());
+    return found != by_id_.end() && found->second.is_user_thread;
+  }
+
   Mutex lock_;
   Condition few_user_threads_;
-  std::map<int64_t, Thread*> by_id_ GUARDED_BY(lock_);
+  std::map<int64_t, Entry> by_id_ GUARDED_BY(lock_);
   size_t user_threads_ GUARDED_BY(lock_) = 0;
 };
 
@@ -257,9 +271,6 @@ void for_each_platform_thread(FunctionRef<void(Ref)> visit) {
   });
 }
 
-void wait_for_other_threads(Thread& self) {
-  bool is_user_thread = self.carrier_object && !ThreadObject(self.carrier_object).is_daemon();
-  JavaThreads::instance().wait_for_user_threads(self, is_user_thread ? 1 : 0);
-}
+void wait_for_other_threads(Thread& self) { JavaThreads::instance().wait_for_other_user_threads(self); }
 
 }  // namespace weft
