@@ -20,6 +20,12 @@ Ref new_multi_array_for_code(Thread& self, const Class& array_class, int32_t dim
   return object_or_null(new_multi_array(self, array_class, std::span(lengths, dimensions)));
 }
 
+// A throw leaves a method as a return does, and a recursion that only ever throws passes no other poll.
+void poll_and_unwind(Thread& self) {
+  self.poll();
+  unwind_to(self, self.last_frame);
+}
+
 constexpr jit::RuntimeCalls kRuntimeCalls = {
     .throw_null_pointer = [](Thread& self) { (void)throw_null_pointer(self); },
     .throw_division_by_zero = [](Thread& self) { (void)throw_division_by_zero(self); },
@@ -38,7 +44,7 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
     .new_array = [](Thread& self, const Class& array_class,
                     int32_t length) { return object_or_null(new_array(self, array_class, length)); },
     .deoptimize = deoptimize_newest_frame,
-    .unwind = [](Thread& self) { unwind_to(self, self.last_frame); },
+    .unwind = poll_and_unwind,
 };
 
 }  // namespace
