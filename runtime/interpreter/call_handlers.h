@@ -8,6 +8,7 @@
 #include "runtime/invoke/member_names.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
+#include "runtime/support/failure_summary.h"
 
 namespace weft::interpreter {
 

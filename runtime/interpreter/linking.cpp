@@ -80,8 +80,10 @@ Quick static_access(const Field& field, bool is_store) {
 Result<Method*> link_dynamic_instruction(Thread& self, const Instruction& at) {
   // While another thread holds the claim, dispatching again waits out the two stores that it has left.
   if (load_opcode(at.pc) != static_cast<uint8_t>(Opcode::kInvokeDynamic)) return nullptr;
-  const LinkedCall* call = TRY(link_dynamic_call(self, at.pool, at.index));
+  Rooted failure(self, nullptr);
+  const LinkedCall* call = TRY(link_dynamic_call(self, at.pool, at.index, failure));
   publish_with_operand(at.pc, at.opcode, Quick::kCallDynamic, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(call)));
+  if (failure.get() && dynamic_call_at(at.pc) == call) return throw_object(self, failure.get());
   return nullptr;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/loading/class_loading.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/support/failure_summary.h"
 #include "runtime/support/strings.h"
 #include "threads/handles.h"
 
@@ -98,13 +99,15 @@ Result<Method*> method_handle_primitive(Thread& self, Method& declared, std::str
   return &method;
 }
 
-Result<const LinkedCall*> link_dynamic_call(Thread& self, ConstantPool& pool, uint32_t index) {
+Result<const LinkedCall*> link_dynamic_call(Thread& self, ConstantPool& pool, uint32_t index, Rooted& failure) {
   Result<LinkedCall*> linked = link_through_library(self, pool, [&](const Ref* appendix_box) -> Result<Ref> {
     return call_bootstrap_linker(self, *TRY(link_call_site.get(self)), pool, index, appendix_box);
   });
   if (linked.ok()) return linked.value();
   if (!pending_exception_is(self, kLinkageError)) return Thrown{};
-  return TRY(new_linked_call(self, pool, nullptr, take_exception(self)));
+  Ref summary = summarize_link_failure(self);
+  failure.set(take_exception(self));
+  return TRY(new_linked_call(self, pool, nullptr, summary));
 }
 
 Result<> link_polymorphic_call(Thread& self, ConstantPool& pool, uint32_t index, Method& declared) {

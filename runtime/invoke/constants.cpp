@@ -10,6 +10,7 @@
 #include "runtime/reflection/building.h"
 #include "runtime/support/boxing.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/support/failure_summary.h"
 #include "runtime/support/strings.h"
 
 namespace weft {

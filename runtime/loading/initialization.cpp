@@ -6,6 +6,7 @@
 #include "runtime/loading/known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
+#include "runtime/support/failure_summary.h"
 #include "runtime/support/strings.h"
 #include "threads/handles.h"
 
@@ -13,13 +14,8 @@ namespace weft {
 namespace {
 
 constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializerError";
-constexpr std::string_view kThrowable = "java/lang/Throwable";
 
 constinit KnownMethod initializer_error_from_cause(kInitializerError, "<init>", "(Ljava/lang/Throwable;)V");
-constinit KnownMethod get_stack_trace_method(kThrowable, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
-constinit KnownField<Ref> failure_message_field(kThrowable, "detailMessage");
-constinit KnownField<Ref> failure_stack_trace_field(kThrowable, "stackTrace");
-constinit KnownField<Ref> failure_backtrace_field(kThrowable, "backtrace");
 constinit KnownField<Ref> initializing_thread_name("java/lang/Thread", "name");
 
 Result<> assign_constant_values(Thread& self, Class& klass) {
@@ -57,27 +53,13 @@ Result<> run_class_initializer(Thread& self, Class& klass) {
   return initializer && initializer->is_static() ? call(self, *initializer) : Result<>();
 }
 
-// What later attempts get as their cause. It holds only text, as the failure itself could keep anything alive.
-Result<Ref> summarize_failure(Thread& self, const Rooted& failure) {
-  std::string message = "Exception " + failure.get()->klass()->external_name();
-  if (Ref detail = failure_message_field.get(failure.get())) message += ": " + to_utf8(detail);
-  Ref thread_name = self.current_object ? initializing_thread_name.get(self.current_object) : nullptr;
-  message += fmt::format(" [in thread \"{}\"]", thread_name ? to_utf8(thread_name) : "");
-
-  Method* get_stack_trace = TRY(get_stack_trace_method.get(self));
-  Rooted stack_trace(self, TRY(call_virtual<Ref>(self, *get_stack_trace, failure.get())));
-  static_cast<void>(throw_message(self, kInitializerError, message));
-  if (!pending_exception_is(self, kInitializerError)) return Thrown{};
-  Ref summary = take_exception(self);
-  failure_stack_trace_field.set(summary, stack_trace.get());
-  failure_backtrace_field.set(summary, nullptr);
-  return summary;
-}
-
-// Leaves the pending exception as it is.
+// Records what later attempts get as their cause. Leaves the pending exception as it is.
 void remember_failure(Thread& self, Class& klass) {
   Rooted failure(self, take_exception(self));
-  Result<Ref> summary = summarize_failure(self, failure);
+  Ref thread_name = self.current_object ? initializing_thread_name.get(self.current_object) : nullptr;
+  std::string message = fmt::format("Exception {} [in thread \"{}\"]", describe_failure(failure.get()),
+                                    thread_name ? to_utf8(thread_name) : "");
+  Result<Ref> summary = summarize_failure(self, failure, kInitializerError, message);
   if (summary.ok()) klass.initialization_error = klass.loader_data->add_root(summary.value());
   self.pending_exception = failure.get();
 }

@@ -7,13 +7,10 @@
 #include "runtime/loading/known.h"
 #include "runtime/loading/loader_constraints.h"
 #include "runtime/support/exceptions.h"
-#include "runtime/support/strings.h"
+#include "runtime/support/failure_summary.h"
 
 namespace weft {
 namespace {
-
-constinit KnownField<Ref> recorded_message_field("java/lang/Throwable", "detailMessage");
-constinit KnownField<Ref> recorded_cause_field("java/lang/Throwable", "cause");
 
 // An array's clone() is public, although the method found is Object's (JLS 10.7).
 AccessFlags flags_for_access(const Class& referenced, const Method& method) {
@@ -141,17 +138,8 @@ Result<Method*> resolve_method_entry(Thread& self, ConstantPool& pool, uint32_t 
 
 void record_resolution_failure(Thread& self, ConstantPool& pool, uint32_t index) {
   if (pool.resolved[index].load_acquire() != 0 || !pending_exception_is(self, kLinkageError)) return;
-  Ref* error = pool.loader_data->add_root(self.pending_exception);
+  Ref* error = pool.loader_data->add_root(summarize_link_failure(self));
   pool.resolved[index].publish(reinterpret_cast<uintptr_t>(error) | ConstantPool::kFailed);
-}
-
-// A new error shows where this attempt was made. Only the library's are sure to have the constructor for that.
-Thrown throw_recorded_failure(Thread& self, Ref error) {
-  const Class& type = *error->klass();
-  Ref message = recorded_message_field.get(error);
-  if (!message || type.loader_data->loader()) return throw_object(self, error);
-  Ref cause = recorded_cause_field.get(error);
-  return throw_message(self, type.name->view(), to_utf8(message), cause == error ? nullptr : cause);
 }
 
 Result<Class*> resolve_class(Thread& self, ConstantPool& pool, uint32_t index) {

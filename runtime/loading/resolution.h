@@ -16,9 +16,8 @@ Result<Field*> resolve_field(Thread& self, ConstantPool& pool, uint32_t index);
 // For a signature-polymorphic name this returns the declared varargs method and records nothing.
 Result<Method*> resolve_method(Thread& self, ConstantPool& pool, uint32_t index);
 // Records the pending exception as the entry's outcome if it is a LinkageError and the entry has none yet.
+// A safepoint.
 void record_resolution_failure(Thread& self, ConstantPool& pool, uint32_t index);
-// Throws again what `error`, a recorded failure, stands for.
-Thrown throw_recorded_failure(Thread& self, Ref error);
 
 // The same for the compiler: null unless the entry resolves without loading, running Java code or throwing.
 Class* try_resolve_class(Thread& self, ConstantPool& pool, uint32_t index);
