@@ -57,7 +57,7 @@ jint destroy_vm_for_jni(JavaVM* /*vm*/) {
   if (!self.last_frame.is_empty()) return JNI_ERR;
   self.leave_safe_region();
   destroy_vm(self);
-  vm_state.store(VmState::kDestroyed);
+  mark_vm_destroyed();
   return JNI_OK;
 }
 
@@ -81,6 +81,8 @@ constexpr JNIInvokeInterface_ kInvocationFunctions = {nullptr,
 constinit JavaVM the_java_vm = {&kInvocationFunctions};
 
 }  // namespace
+
+void mark_vm_destroyed() { vm_state.store(VmState::kDestroyed); }
 
 JavaVM* java_vm() { return &the_java_vm; }
 

@@ -40,7 +40,9 @@ void hold_last_safepoint(Thread& self) {
   });
 }
 
+// Exit handlers run with the world stopped, on the thread that has stopped it, so they must not find a JNIEnv.
 [[noreturn]] void exit_process(int status) {
+  mark_vm_destroyed();
   if (arguments().exit_hook) arguments().exit_hook(status);
   std::exit(status);
 }
@@ -48,6 +50,8 @@ void hold_last_safepoint(Thread& self) {
 }  // namespace
 
 void destroy_vm(Thread& self) {
+  // One that an embedding program has left would count as thrown by the hooks' first call.
+  self.pending_exception = nullptr;
   wait_for_other_threads(self);
   Result<Method*> shutdown = run_shutdown_hooks.get(self);
   if (!shutdown.ok() || !call(self, *shutdown.value()).ok()) self.pending_exception = nullptr;

@@ -14,6 +14,8 @@ JavaVM* java_vm();
 jint start_vm(const JavaVMInitArgs& init_args);
 // Waits for the other threads that are not daemons, runs the shutdown hooks, detaches `self`, and stops the rest.
 void destroy_vm(Thread& self);
+// From now on the invocation API lets no thread into the VM.
+void mark_vm_destroyed();
 // Ends the process at once, without shutdown hooks.
 [[noreturn]] void exit_vm(int status);
 

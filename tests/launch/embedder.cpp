@@ -1,6 +1,9 @@
-// A program that embeds the VM through the invocation API. Its argument is the path of libjvm.so.
+// A program that embeds the VM through the invocation API. Its argument is the path of libjvm.so. With a second
+// argument it ends through System.exit instead of DestroyJavaVM.
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "tests/java/natives/expect.h"
@@ -26,10 +29,33 @@ void visit_from_another_thread(JavaVM* vm, jobject lock) {
   }
 }
 
+// Returns the path of a new file that a shutdown hook deletes.
+std::string make_file_until_shutdown(JNIEnv* env) {
+  jclass file = env->FindClass("java/io/File");
+  jmethodID create =
+      env->GetStaticMethodID(file, "createTempFile", "(Ljava/lang/String;Ljava/lang/String;)Ljava/io/File;");
+  jobject made = env->CallStaticObjectMethod(file, create, env->NewStringUTF("embedder"), nullptr);
+  env->CallVoidMethod(made, env->GetMethodID(file, "deleteOnExit", "()V"));
+  return text_of(env, env->CallObjectMethod(made, env->GetMethodID(file, "getPath", "()Ljava/lang/String;")));
+}
+
+// The status is 0 only if the exit handler runs and is kept out of the VM.
+void exit_through_java(JavaVM* vm, JNIEnv* env) {
+  static JavaVM* const exiting = vm;
+  std::atexit([] {
+    void* found;
+    EXPECT(exiting->GetEnv(&found, JNI_VERSION_21) == JNI_EDETACHED);
+    EXPECT(exiting->AttachCurrentThread(&found, nullptr) == JNI_ERR);
+    _exit(failed_expectations == 0 ? 0 : 1);
+  });
+  jclass system = env->FindClass("java/lang/System");
+  env->CallStaticVoidMethod(system, env->GetStaticMethodID(system, "exit", "(I)V"), 4);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
-  void* library = count == 2 ? dlopen(arguments[1], RTLD_NOW | RTLD_GLOBAL) : nullptr;
+  void* library = count >= 2 ? dlopen(arguments[1], RTLD_NOW | RTLD_GLOBAL) : nullptr;
   if (!library) return 2;
   auto* create = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(dlsym(library, "JNI_CreateJavaVM"));
   auto* list_created = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library, "JNI_GetCreatedJavaVMs"));
@@ -59,7 +85,15 @@ int main(int count, char** arguments) {
   std::thread(visit_from_another_thread, vm, lock).join();
   EXPECT(env->MonitorEnter(lock) == JNI_OK && env->MonitorExit(lock) == JNI_OK);
 
+  if (count > 2) {
+    exit_through_java(vm, env);
+    return 5;
+  }
+  std::string path = make_file_until_shutdown(env);
+  EXPECT(access(path.c_str(), F_OK) == 0);
+  env->ThrowNew(env->FindClass("java/lang/IllegalStateException"), "left pending");
   EXPECT(vm->DestroyJavaVM() == JNI_OK);
+  EXPECT(access(path.c_str(), F_OK) != 0);
   EXPECT(list_created(&listed, 1, &created) == JNI_OK && created == 0);
   return failed_expectations == 0 ? 0 : 1;
 }
