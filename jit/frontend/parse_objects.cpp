@@ -42,12 +42,27 @@ bool changes_at_safepoints(const Field& field) {
 // It is declared final, and is not.
 bool is_call_site_target(const Field& field) { return is_named(field, "java/lang/invoke/CallSite", "target"); }
 
+// Before this class file version, any method of a class may assign its final fields.
+constexpr uint16_t kVersionWithStrictFinals = 53;
+
 // JVMS 6.5, putfield and putstatic.
 bool may_assign(const Method& method, const Field& field) {
   if (!field.is_final()) return true;
   if (field.holder != method.holder) return false;
-  return method.holder->major_version < 53 ||
+  return method.holder->major_version < kVersionWithStrictFinals ||
          (field.is_static() ? method.is_class_initializer() : method.is_constructor());
+}
+
+// Of the fields, in any class, that `klass` stores to outside the initialisers meant for that.
+void add_names_assigned_late(const Class& klass, std::unordered_set<std::string_view>& names) {
+  for (const Method& method : klass.methods) {
+    for (uint32_t bci = 0; bci < method.code.size(); bci += instruction_length(method.code, bci)) {
+      Bytecode opcode = opcode_at(method.code, bci);
+      if ((opcode == Bytecode::kPutStatic && !method.is_class_initializer()) ||
+          (opcode == Bytecode::kPutField && !method.is_constructor()))
+        names.insert(method.pool->utf8_at(method.pool->name_index_of(pool_index_at(method.code, bci))));
+    }
+  }
 }
 
 }  // namespace
@@ -105,11 +120,22 @@ Field& Parser::boot_field(std::string_view class_name, std::string_view name) {
   return *found;
 }
 
+bool Parser::may_be_reassigned(const Field& field) {
+  if (field.holder->major_version >= kVersionWithStrictFinals) return false;
+  // Until then, linking may still replace the class's code.
+  if (!field.holder->is_initialized()) return true;
+  auto [names, is_new] = names_assigned_late_.try_emplace(field.holder);
+  if (is_new) add_names_assigned_late(*field.holder, names->second);
+  return names->second.contains(field.name->view());
+}
+
 bool Parser::is_trusted_final(const Field& field) {
   if (!field.is_final() || is_call_site_target(field)) return false;
   const Class& holder = *field.holder;
-  if (field.is_static()) return holder.is_initialized() && !is_write_protected(field);
-  return holder.is_hidden || holder.is_record || (vm_.is_boot_class(holder) && has_trusted_name(holder.name->view()));
+  bool is_protected = field.is_static() ? holder.is_initialized() && !is_write_protected(field)
+                                        : holder.is_hidden || holder.is_record ||
+                                              (vm_.is_boot_class(holder) && has_trusted_name(holder.name->view()));
+  return is_protected && !may_be_reassigned(field);
 }
 
 Access Parser::field_access(Node* object, const Field& field) {
@@ -228,7 +254,8 @@ void Parser::check_array_store(Node* array, Node* value) {
 void Parser::parse_new() {
   Class* klass = resolved_class();
   if (!klass) return;
-  if (klass->is_abstract() || klass->is_interface() || klass->is_array()) return trap(Trap::kInterpret);
+  if (klass->is_abstract() || klass->is_interface() || klass->is_array() || klass->shape == Shape::kMirror)
+    return trap(Trap::kInterpret);
   if (klass->is_initialized() && skip_if_unreached()) return;
   if (check_initialized(*klass)) push(new_instance(*klass));
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "jit/frontend/flow_analysis.h"
 #include "jit/frontend/frontend.h"
@@ -120,6 +121,7 @@ class Parser {
   Node* constant_at(Ref object, size_t offset, BasicType type);
   Node* fold_field(Node* object, const Field& field);
   Node* fold_call_site_target(Node* site, const Field& field);
+  bool may_be_reassigned(const Field& field);
   bool is_trusted_final(const Field& field);
   Access element_access(BasicType type, Node* array, Node* index);
   void parse_array_load(BasicType type);
@@ -178,6 +180,7 @@ class Parser {
   Facts& facts_;
   MethodScope* scope_ = nullptr;
   std::unordered_map<const Method*, FlowAnalysis> flows_;
+  std::unordered_map<const Class*, std::unordered_set<std::string_view>> names_assigned_late_;
   // A method that keeps being recompiled stops betting on what has not happened yet.
   bool prunes_unreached_;
   bool folds_call_sites_;
