@@ -19,12 +19,15 @@ bool is_unlocking_handler(const Method& method, const ExceptionHandler& handler)
 // Frames do not record their locks, so that locking stays cheap and frames stay movable. The code tells how many.
 size_t count_locks(const Activation& activation, bool is_entering) {
   const Method& method = *activation.method;
-  bool at_monitor_enter = !method.code.empty() && opcode_at(method.code, activation.bci) == Opcode::kMonitorEnter;
-  if (is_entering && !at_monitor_enter) return 0;  // It has yet to get the method's own lock.
+  uint32_t bci = activation.bci;
+  if (is_entering) {
+    if (method.code.empty() || bci == 0) return 0;  // It has yet to get the method's own lock.
+    // Compiled code records the state in which it will go on, which is past the one-byte instruction.
+    if (opcode_at(method.code, bci - 1) == Opcode::kMonitorEnter) --bci;
+  }
   size_t count = method.is_synchronized() ? 1 : 0;
   for (const ExceptionHandler& handler : method.handlers) {
-    if (handler.start <= activation.bci && activation.bci < handler.end && is_unlocking_handler(method, handler))
-      count++;
+    if (handler.start <= bci && bci < handler.end && is_unlocking_handler(method, handler)) count++;
   }
   return count;
 }

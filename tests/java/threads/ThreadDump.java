@@ -2,13 +2,17 @@
 // modes: default eager
 import java.io.BufferedReader;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 public class ThreadDump {
     static final class Subject {
         static final Object monitor = new StringBuilder();
         static final ReentrantLock lock = new ReentrantLock();
+        static int entries;
 
         static void holdMonitor() {
             synchronized (monitor) { lock.lock(); }
@@ -22,15 +26,31 @@ public class ThreadDump {
             }
         }
 
-        static void startAndAwait(String name, Runnable task) {
+        static void lockBoth(Object outer, Object inner) {
+            synchronized (outer) {
+                synchronized (inner) { entries++; }
+            }
+        }
+
+        static void startAndAwait(String name, Thread.State state, Runnable task) {
             Thread thread = Thread.ofPlatform().name(name).daemon().start(task);
-            while (thread.getState() != Thread.State.WAITING) Thread.yield();
+            while (thread.getState() != state) Thread.yield();
+        }
+
+        static void blockInCompiledCode() {
+            Object outer = new ArrayList<>(), gate = new BitSet();
+            for (int i = 0; i < 5000; i++) lockBoth(outer, gate);
+            startAndAwait("gatekeeper", Thread.State.WAITING, () -> {
+                synchronized (gate) { while (true) LockSupport.park(); }
+            });
+            startAndAwait("compiled", Thread.State.BLOCKED, () -> lockBoth(outer, gate));
         }
 
         public static void main(String[] args) {
             lock.lock();
-            startAndAwait("parked", Subject::holdMonitor);
-            startAndAwait("waiting", Subject::waitForever);
+            startAndAwait("parked", Thread.State.WAITING, Subject::holdMonitor);
+            startAndAwait("waiting", Thread.State.WAITING, Subject::waitForever);
+            blockInCompiledCode();
             Thread main = Thread.currentThread();
             Thread.ofPlatform().start(() -> {
                 while (main.getState() != Thread.State.BLOCKED) Thread.yield();
@@ -41,7 +61,8 @@ public class ThreadDump {
     }
 
     public static void main(String[] args) throws Exception {
-        Process subject = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp",
+        Process subject = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xbatch", "-XX:CompileOnly=lockBoth", "-cp",
                 System.getProperty("java.class.path"), Subject.class.getName()).redirectErrorStream(true).start();
         StringBuilder lines = new StringBuilder();
         try (BufferedReader output = subject.inputReader()) {
@@ -70,6 +91,10 @@ public class ThreadDump {
                 """, """
                 at ThreadDump$Subject.waitForever
                 - locked (a java.lang.Class for ThreadDump$Subject)
+                """, """
+                at ThreadDump$Subject.lockBoth
+                - waiting to lock (a java.util.BitSet)
+                - locked (a java.util.ArrayList)
                 """, "Found one Java-level deadlock", "held by \"parked\"", "held by \"main\"", "Found 1 deadlock.")) {
             assert dump.contains(expected) : expected + "\nis not in\n" + dump;
         }
