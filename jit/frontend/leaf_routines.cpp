@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "gc/access.h"
+#include "gc/bulk_chunks.h"
 #include "objects/class.h"
 
 namespace weft::jit {
@@ -33,8 +34,9 @@ int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_
   bool are_alike = from.shape == Shape::kReferenceArray ? to.shape == from.shape : &from == &to && from.is_array();
   if (!are_alike || !holds_range(source, source_index, count) || !holds_range(target, target_index, count))
     return kDeclined;
+  auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << from.element_shift; };
+  if (bytes(count) > kBulkBytesBetweenPolls) return kDeclined;  // Only the method itself can poll.
   if (from.shape == Shape::kPrimitiveArray) {
-    auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << from.element_shift; };
     copy_primitives(source, from.instance_size + bytes(source_index), target, from.instance_size + bytes(target_index),
                     bytes(count));
   } else if (&from == &to || from.is_subtype_of(&to)) {

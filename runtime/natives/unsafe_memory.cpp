@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "gc/access.h"
+#include "gc/bulk_chunks.h"
 #include "runtime/natives/builtins.h"
 
 namespace weft {
@@ -17,12 +18,27 @@ int64_t reallocate_native_memory(Thread&, Ref, int64_t address, int64_t bytes) {
 
 void free_native_memory(Thread&, Ref, int64_t address) { std::free(reinterpret_cast<void*>(address)); }
 
-void unsafe_fill(Thread&, Ref, Ref base, int64_t offset, int64_t bytes, int8_t value) {
-  fill_primitives(base, offset, bytes, static_cast<uint8_t>(value));
+Result<> unsafe_fill(Thread& self, Ref, Ref base, int64_t offset, int64_t bytes, int8_t value) {
+  return for_each_bulk_chunk(self, nullptr, base, bytes, false, [=](Ref, Ref to, size_t at, size_t size) -> Result<> {
+    fill_primitives(to, offset + at, size, static_cast<uint8_t>(value));
+    return {};
+  });
 }
 
-void unsafe_copy(Thread&, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t bytes) {
-  copy_primitives(source, source_offset, target, target_offset, bytes);
+// Whether the target begins within the source. Ranges that overlap are in one object or in none, so this outlasts a
+// move.
+bool must_copy_backwards(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t bytes) {
+  return source == target && static_cast<uint64_t>(target_offset - source_offset) < static_cast<uint64_t>(bytes);
+}
+
+Result<> unsafe_copy(Thread& self, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset,
+                     int64_t bytes) {
+  bool backwards = must_copy_backwards(source, source_offset, target, target_offset, bytes);
+  auto copy_chunk = [=](Ref from, Ref to, size_t at, size_t size) -> Result<> {
+    copy_primitives(from, source_offset + at, to, target_offset + at, size);
+    return {};
+  };
+  return for_each_bulk_chunk(self, source, target, bytes, backwards, copy_chunk);
 }
 
 void swap_bytes(std::span<uint64_t> words, int64_t element_size) {
@@ -36,10 +52,10 @@ void swap_bytes(std::span<uint64_t> words, int64_t element_size) {
 }
 
 // Goes through a buffer, from whichever end an overlap allows.
-void unsafe_copy_swapped(Thread&, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset,
-                         int64_t bytes, int64_t element_size) {
+void copy_swapped(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t bytes,
+                  int64_t element_size) {
   uint64_t buffer[128] = {};
-  bool backwards = address_in<std::byte>(target, target_offset) > address_in<std::byte>(source, source_offset);
+  bool backwards = must_copy_backwards(source, source_offset, target, target_offset, bytes);
   for (int64_t done = 0; done < bytes;) {
     int64_t step = std::min<int64_t>(sizeof buffer, bytes - done);
     int64_t at = backwards ? bytes - done - step : done;
@@ -48,6 +64,16 @@ void unsafe_copy_swapped(Thread&, Ref, Ref source, int64_t source_offset, Ref ta
     write_primitives(target, target_offset + at, buffer, step);
     done += step;
   }
+}
+
+Result<> unsafe_copy_swapped(Thread& self, Ref, Ref source, int64_t source_offset, Ref target, int64_t target_offset,
+                             int64_t bytes, int64_t element_size) {
+  bool backwards = must_copy_backwards(source, source_offset, target, target_offset, bytes);
+  auto copy_chunk = [=](Ref from, Ref to, int64_t at, int64_t size) -> Result<> {
+    copy_swapped(from, source_offset + at, to, target_offset + at, size, element_size);
+    return {};
+  };
+  return for_each_bulk_chunk(self, source, target, bytes, backwards, copy_chunk);
 }
 
 void write_back_cache_line(Thread&, Ref, int64_t address) { __builtin_ia32_clflush(reinterpret_cast<void*>(address)); }

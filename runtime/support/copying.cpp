@@ -1,6 +1,7 @@
 #include "runtime/support/copying.h"
 
 #include "gc/access.h"
+#include "gc/bulk_chunks.h"
 #include "gc/heap.h"
 #include "runtime/loading/known.h"
 #include "runtime/support/allocation.h"
@@ -77,17 +78,23 @@ Result<> array_copy(Thread& self, Ref source, int32_t source_index, Ref target, 
       length > array_length(target) - target_index) {
     return throw_copy_bounds(self, source, source_index, target, target_index, length);
   }
-  auto first = static_cast<size_t>(source_index), first_target = static_cast<size_t>(target_index);
-  auto count = static_cast<size_t>(length);
-  if (!holds_references) {
-    copy_primitives(source, from.instance_size + (first << from.element_shift), target,
-                    from.instance_size + (first_target << from.element_shift), count << from.element_shift);
-  } else if (&from == &to || from.component->is_subtype_of(to.component)) {
-    copy_references(source, first, target, first_target, count);
-  } else {
-    return copy_with_store_checks(self, source, first, target, first_target, count);
-  }
-  return {};
+  auto copy_chunk = [&](Ref chunk_source, Ref chunk_target, size_t offset, size_t bytes) -> Result<> {
+    size_t shift = from.element_shift;
+    size_t first = static_cast<size_t>(source_index) + (offset >> shift);
+    size_t first_target = static_cast<size_t>(target_index) + (offset >> shift);
+    if (!holds_references) {
+      copy_primitives(chunk_source, from.instance_size + (first << shift), chunk_target,
+                      from.instance_size + (first_target << shift), bytes);
+    } else if (&from == &to || from.component->is_subtype_of(to.component)) {
+      copy_references(chunk_source, first, chunk_target, first_target, bytes >> shift);
+    } else {
+      return copy_with_store_checks(self, chunk_source, first, chunk_target, first_target, bytes >> shift);
+    }
+    return {};
+  };
+  bool backwards = source == target && target_index > source_index;
+  return for_each_bulk_chunk(self, source, target, static_cast<size_t>(length) << from.element_shift, backwards,
+                             copy_chunk);
 }
 
 Result<Ref> clone_object(Thread& self, Ref object) {

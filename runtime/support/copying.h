@@ -6,7 +6,7 @@
 
 namespace weft {
 
-// Makes every check, null included. A safepoint only when it throws.
+// Makes every check, null included. A safepoint only when it throws or the copy is large.
 Result<> array_copy(Thread& self, Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t length);
 // `object` is not null. A safepoint.
 Result<Ref> clone_object(Thread& self, Ref object);
