@@ -1,4 +1,4 @@
-// flags: -Xmx64m -XX:+ExplicitGCInvokesConcurrent -XX:+VerifyMarking -Xlog:gc,class*:file=gc.log
+// flags: -Xmx64m -XX:+ExplicitGCInvokesConcurrent -XX:+VerifyMarking -Xlog:gc,class+unload:file=gc.log
 // modes: default interpreter eager tsan
 // Marking cycles alone unload classes, also those that profiles, inline caches and compiled code have met.
 import java.io.InputStream;
@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 
 public class ConcurrentUnloading {
@@ -25,6 +26,7 @@ public class ConcurrentUnloading {
 
     static byte[] bytes;
     static IntSupplier held;
+    static Object[] ballast;  // Makes a marking take a while.
 
     static int call(IntSupplier guest) { return guest.getAsInt(); }
 
@@ -39,6 +41,39 @@ public class ConcurrentUnloading {
         for (int i = 1; i <= CALLS; i++) assert call(held) == callsSoFar + i;
     }
 
+    static long unloadedGuests() throws Exception {
+        String log = Files.readString(Path.of("gc.log"));
+        assert !log.contains("Pause Full") : log;
+        return log.lines().filter(line -> line.contains("unloading class ConcurrentUnloading$Guest")).count();
+    }
+
+    static int callAndLinger(IntSupplier supplier, long nanos) {
+        int result = supplier.getAsInt();
+        LockSupport.parkNanos(nanos);
+        return result;
+    }
+
+    // The method is compiled for two classes, and one of them dies. A frame that begins during the marking outlasts it.
+    static void enterCodeThatKnowsADeadClass() throws Exception {
+        IntSupplier resident = () -> -1;
+        long unloaded = unloadedGuests();
+        holdNewGuest(false);
+        for (int i = 1; i <= CALLS; i++) assert callAndLinger(held, 0) == i && callAndLinger(resident, 0) == -1;
+        System.gc();
+        held = null;
+        Thread collector = Thread.ofPlatform().start(System::gc);
+        while (collector.isAlive() && !Files.readString(Path.of("gc.log")).stripTrailing().endsWith("Mark Cycle"))
+            Thread.onSpinWait();
+        while (collector.isAlive()) assert callAndLinger(resident, 100_000_000) == -1;
+        awaitUnloading(unloaded + 1);
+    }
+
+    // A compilation holds its classes, and may take one from a profile after its references have been cleared.
+    static void awaitUnloading(long total) throws Exception {
+        for (int i = 0; i < 1000 && unloadedGuests() < total; i++) System.gc();
+        assert unloadedGuests() == total;
+    }
+
     public static void main(String[] args) throws Exception {
         try (InputStream in = Guest.class.getResourceAsStream("ConcurrentUnloading$Guest.class")) {
             bytes = in.readAllBytes();
@@ -50,13 +85,10 @@ public class ConcurrentUnloading {
             assert !type.refersTo(null);
             callHeld(CALLS);
             held = null;
-            // A compilation that is under way holds its classes.
-            for (int i = 0; i < 100 && !type.refersTo(null); i++) System.gc();
+            awaitUnloading(round + 1);
             assert type.refersTo(null);
         }
-        System.gc();
-        String log = Files.readString(Path.of("gc.log"));
-        assert !log.contains("Pause Full") : log;
-        assert log.lines().filter(line -> line.contains("unloading class ConcurrentUnloading$Guest")).count() == ROUNDS : log;
+        for (int i = 0; i < 200_000; i++) ballast = new Object[] {ballast};
+        enterCodeThatKnowsADeadClass();
     }
 }

@@ -1,4 +1,4 @@
-// modes: default interpreter eager stress
+// modes: default interpreter eager stress cycles
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
