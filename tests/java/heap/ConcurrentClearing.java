@@ -10,6 +10,7 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
@@ -25,6 +26,7 @@ public class ConcurrentClearing {
     static final BlockingQueue<Object> finalized = new LinkedBlockingQueue<>();
     static volatile Object held;
     static volatile boolean isCollecting;
+    static Object[] ballast;  // Makes a marking take a while.
 
     static VarHandle referentHandle() {
         try {
@@ -89,7 +91,7 @@ public class ConcurrentClearing {
         for (int i = 0; i < references.length; i++) references[i] = new WeakReference<>(referents[i] = new int[] {i});
         for (Reference<?> reference : references) assert read.apply(reference) != null;
         System.gc();
-        java.util.Arrays.fill(referents, null);
+        Arrays.fill(referents, null);
         int[] next = {0};
         collectWhile(() -> {
             if (next[0] < references.length) referents[next[0]] = read.apply(references[next[0]++]);
@@ -122,9 +124,11 @@ public class ConcurrentClearing {
     public static void main(String[] args) throws Exception {
         System.loadLibrary("ConcurrentClearing");
         comparingDoesNotKeepAlive();
+        for (int i = 0; i < 300_000; i++) ballast = new Object[] {ballast};
         readingKeepsAlive(Reference::get);
         readingKeepsAlive(reference -> REFERENT.get(reference));
         readingKeepsAlive(ConcurrentClearing::referentThroughJni);
+        ballast = null;
         finalizerComesBetweenWeakAndPhantom();
         internedStringsGo();
         String log = Files.readString(Path.of("gc.log"));

@@ -53,12 +53,16 @@ public class ConcurrentUnloading {
         return result;
     }
 
+    static void callBoth(IntSupplier resident) {
+        for (int i = 1; i <= CALLS / 3; i++) assert callAndLinger(held, 1) == i && callAndLinger(resident, 1) == -1;
+    }
+
     // The method is compiled for two classes, and one of them dies. A frame that begins during the marking outlasts it.
     static void enterCodeThatKnowsADeadClass() throws Exception {
         IntSupplier resident = () -> -1;
         long unloaded = unloadedGuests();
         holdNewGuest(false);
-        for (int i = 1; i <= CALLS; i++) assert callAndLinger(held, 0) == i && callAndLinger(resident, 0) == -1;
+        callBoth(resident);
         System.gc();
         held = null;
         Thread collector = Thread.ofPlatform().start(System::gc);
