@@ -52,28 +52,6 @@ CpuTimes read_cpu_times() {
   return {in_seconds(usage.ru_utime), in_seconds(usage.ru_stime)};
 }
 
-// The regions as the spaces of a heap with fixed generations, in KiB. The capacities add up to what is committed.
-struct GenerationSizes {
-  struct Space {
-    std::string describe() const { return fmt::format("{}K({}K)", used, capacity); }
-    size_t used, capacity;
-  };
-
-  explicit GenerationSizes(const HeapUsage& usage) {
-    const auto less = [](size_t from, size_t amount) { return from - std::min(from, amount); };
-    const size_t region = usage.region_size / kKiB, committed = usage.committed / kKiB;
-    survivor.used = survivor.capacity = usage.regions.survivor * region;
-    old.used = (usage.regions.old + usage.regions.humongous) * region;
-    eden.used = less(usage.used / kKiB, survivor.used + old.used);
-    eden.capacity =
-        std::max(eden.used, std::min(usage.eden_granted * region, less(committed, survivor.used + old.used)));
-    young = {eden.used + survivor.used, eden.capacity + survivor.capacity};
-    old.capacity = std::max(old.used, less(committed, young.capacity));
-  }
-
-  Space eden{}, survivor{}, young{}, old{};
-};
-
 std::string describe_title(const PauseTitle& title) {
   std::string text(title.name);
   if (!title.kind.empty() && is_logged_as_g1()) text += fmt::format(" ({})", title.kind);
@@ -127,6 +105,19 @@ void log_initial_settings(const HeapSizes& sizes) {
 }
 
 }  // namespace
+
+std::string GenerationSizes::Space::describe() const { return fmt::format("{}K({}K)", used, capacity); }
+
+GenerationSizes::GenerationSizes(const HeapUsage& usage) {
+  const auto less = [](size_t from, size_t amount) { return from - std::min(from, amount); };
+  const size_t region = usage.region_size / kKiB, committed = usage.committed / kKiB;
+  survivor.used = survivor.capacity = usage.regions.survivor * region;
+  old.used = (usage.regions.old + usage.regions.humongous) * region;
+  eden.used = less(usage.used / kKiB, survivor.used + old.used);
+  eden.capacity = std::max(eden.used, std::min(usage.eden_granted * region, less(committed, survivor.used + old.used)));
+  young = {eden.used + survivor.used, eden.capacity + survivor.capacity};
+  old.capacity = std::max(old.used, less(committed, young.capacity));
+}
 
 void log_heap_start(const LoggedHeap& heap, std::span<const std::byte> memory, const HeapSizes& sizes) {
   log_formatted(LogTopic::kGc, "Using {}", collector_words().name);

@@ -24,6 +24,18 @@ struct HeapUsage {
   size_t eden_granted;  // In regions.
 };
 
+// The regions as the spaces of a heap with fixed generations, in KiB. The capacities add up to what is committed.
+struct GenerationSizes {
+  struct Space {
+    std::string describe() const;
+    size_t used, capacity;
+  };
+
+  explicit GenerationSizes(const HeapUsage& usage);
+
+  Space eden{}, survivor{}, young{}, old{};
+};
+
 class LoggedHeap {
  public:
   // Exact in a pause, and an estimate at any other time.

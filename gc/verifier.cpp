@@ -148,24 +148,21 @@ std::string find_heap_fault(const Regions& regions, const Roots& roots, const He
   return HeapVerifier(regions, invariants).run(roots);
 }
 
-std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked) {
+void trace_reachable(const Regions& regions, const Roots& roots, FunctionRef<void(Ref, Ref)> visit_object,
+                     FunctionRef<void(LoaderData&, Ref)> visit_loader) {
   SideTable<uint8_t, 6> seen(regions.memory());
   std::unordered_set<LoaderData*> seen_loaders;
   std::vector<Ref> pending;
-  std::string fault;
   Ref holder = nullptr;
   auto reach = [&](Ref object) {
     if (!object || (*seen.entry(object) & start_bit(object))) return;
     *seen.entry(object) |= start_bit(object);
     pending.push_back(object);
-    if (!fault.empty() || !is_unmarked(object)) return;
-    fault = fmt::format("{}, a {}, is not marked, but is held by {}", static_cast<void*>(object),
-                        object->klass()->name->view(), holder ? holder->klass()->name->view() : "a root");
+    visit_object(object, holder);
   };
   auto reach_loader = [&](LoaderData* data) {
     if (!data || !seen_loaders.insert(data).second) return;
-    if (fault.empty() && !data->is_live())
-      fault = fmt::format("a loader is not marked, but is held by {}", holder->klass()->name->view());
+    visit_loader(*data, holder);
     data->visit_roots([&](Ref* root) { reach(*root); });
   };
   for (LoaderData* data : list_loader_data([](LoaderData& each) { return each.is_permanent(); })) reach_loader(data);
@@ -173,7 +170,7 @@ std::string find_marking_fault(const Regions& regions, const Roots& roots, Funct
     roots.visit(job, [&](Ref* root) { reach(*root); });
     roots.visit_code(job, reach);
   }
-  while (!pending.empty() && fault.empty()) {
+  while (!pending.empty()) {
     holder = pending.back();
     pending.pop_back();
     const Class& klass = *holder->klass();
@@ -184,6 +181,22 @@ std::string find_marking_fault(const Regions& regions, const Roots& roots, Funct
       for (NarrowRef slot : std::span(address_in<NarrowRef>(holder, offset), count)) reach(decode(slot));
     });
   }
+}
+
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked) {
+  std::string fault;
+  auto name_holder = [](Ref holder) { return holder ? holder->klass()->name->view() : "a root"; };
+  trace_reachable(
+      regions, roots,
+      [&](Ref object, Ref holder) {
+        if (!fault.empty() || !is_unmarked(object)) return;
+        fault = fmt::format("{}, a {}, is not marked, but is held by {}", static_cast<void*>(object),
+                            object->klass()->name->view(), name_holder(holder));
+      },
+      [&](LoaderData& data, Ref holder) {
+        if (fault.empty() && !data.is_live())
+          fault = fmt::format("a loader is not marked, but is held by {}", name_holder(holder));
+      });
   return fault;
 }
 

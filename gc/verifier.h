@@ -32,4 +32,8 @@ std::string find_heap_fault(const Regions& regions, const Roots& roots, const He
 // class's loader is. Empty if there is none.
 std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked);
 
+// In a pause. Visits each strongly reachable object and loader once, with an object that holds it or null for a root.
+void trace_reachable(const Regions& regions, const Roots& roots, FunctionRef<void(Ref, Ref)> visit_object,
+                     FunctionRef<void(LoaderData&, Ref)> visit_loader);
+
 }  // namespace weft

@@ -3,10 +3,16 @@
 #include <utility>
 
 #include "base/mutex.h"
+#include "sync/activity_counts.h"
 #include "threads/attach.h"
 
 namespace weft {
 namespace {
+
+// Every ThreadSync is one. Relaxed, like the activity, and written with it.
+struct CountingSync : ThreadSync {
+  std::atomic<int64_t> times_blocked = 0, times_waited = 0;
+};
 
 class ThreadSyncPool final : public ThreadObserver {
  public:
@@ -18,7 +24,7 @@ class ThreadSyncPool final : public ThreadObserver {
 
   ThreadSync& take() {
     MutexLock lock(lock_);
-    ThreadSync* sync = spare_ ? std::exchange(spare_, spare_->next) : new ThreadSync;
+    ThreadSync* sync = spare_ ? std::exchange(spare_, spare_->next) : new CountingSync;
     // Far apart in the generator's one cycle, and the same in every run.
     sync->hash_state = ++threads_served_ << 40;
     return *sync;
@@ -42,7 +48,9 @@ class ThreadSyncPool final : public ThreadObserver {
 }  // namespace
 
 ThreadSync& create_thread_sync(Thread& thread) {
-  ThreadSync& sync = ThreadSyncPool::instance().take();
+  auto& sync = static_cast<CountingSync&>(ThreadSyncPool::instance().take());
+  sync.times_blocked.store(0, std::memory_order_relaxed);
+  sync.times_waited.store(0, std::memory_order_relaxed);
   sync.thread = &thread;
   sync.permit.try_take();
   thread.sync = &sync;
@@ -51,7 +59,17 @@ ThreadSync& create_thread_sync(Thread& thread) {
 
 void ThreadSync::set_activity(Activity new_activity) {
   activity.store(new_activity, std::memory_order_relaxed);
+  if (new_activity != Activity::kRunnable) {
+    auto& counts = static_cast<CountingSync&>(*this);
+    std::atomic<int64_t>& times = new_activity == Activity::kBlocked ? counts.times_blocked : counts.times_waited;
+    times.store(times.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
   if (activity_listener) activity_listener(*thread, new_activity);
+}
+
+ActivityCounts activity_counts(const ThreadSync& sync) {
+  const auto& counts = static_cast<const CountingSync&>(sync);
+  return {counts.times_blocked.load(std::memory_order_relaxed), counts.times_waited.load(std::memory_order_relaxed)};
 }
 
 void park(Thread& self, Deadline deadline, InterruptCheck interrupted) {

@@ -47,7 +47,7 @@ void G1Heap::run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose
                              FunctionRef<void(const Roots&)> operation) {
   SafeMutexLock lock(self, pause_mutex_);
   stop_the_world(self, purpose, [&](const Roots& roots) {
-    run_pause(roots, number, [&](PauseRecord& record) {
+    run_pause(roots, kCyclePause, number, [&](PauseRecord& record) {
       announce_pause(record, {.name = purpose == PausePurpose::kRemark ? "Pause Remark" : "Pause Cleanup"});
       operation(roots);
     });

@@ -210,6 +210,10 @@ std::string G1Heap::find_fault(Thread& self) {
   return fault;
 }
 
+void G1Heap::for_each_reachable(FunctionRef<void(Ref)> visit) {
+  trace_reachable(regions_, Roots(root_sources_), [&](Ref object, Ref) { visit(object); }, [](LoaderData&, Ref) {});
+}
+
 void G1Heap::stop_the_world(Thread& self, PausePurpose purpose, FunctionRef<void(const Roots&)> operation) {
   at_safepoint(self, safepoint_name(purpose), [&] {
     for_each_thread([](Thread& thread) {
@@ -230,7 +234,7 @@ EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view ca
   Occupancy before = occupancy();
   bool starts_cycle = has_background && !cycle_ && !remembered.is_complete &&
                       (kind == YoungKind::kStartsCycle || policy_.wants_cycle(before));
-  run_pause(roots, next_collection_number_++, [&](PauseRecord& record) {
+  run_pause(roots, kYoungPause, next_collection_number_++, [&](PauseRecord& record) {
     remembered.take_stored_slots();
     EvacuationPlan plan = policy_.plan_evacuation();
     plan.moves_old = kind == YoungKind::kMovesOld;
@@ -273,7 +277,7 @@ void G1Heap::end_mixed_phase() {
 }
 
 void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort effort) {
-  run_pause(roots, next_collection_number_++, [&](PauseRecord& record) {
+  run_pause(roots, kFullPause, next_collection_number_++, [&](PauseRecord& record) {
     announce_pause(record, {.name = "Pause Full", .cause = name_of(cause)});
     if (cycle_) cycle_->abandon();
     layout_.remembered.clear();
@@ -299,12 +303,14 @@ void G1Heap::open_eden() {
   is_refinement_due_.store(false, std::memory_order_relaxed);
 }
 
-void G1Heap::run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect) {
+void G1Heap::run_pause(const Roots& roots, PauseKind kind, uint64_t number, FunctionRef<void(PauseRecord&)> collect) {
   if (flags.VerifyBeforeGC) verify(roots, fmt::format("before GC({})", number));
   PauseRecord record = begin_pause_record(number, usage());
   record.start_of_work = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  PoolSizes before = measure_pools(record.before);
   collect(record);
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
+  statistics_.record_pause(kind, record.start, before, measure_pools(usage()));
   log_pause(record, usage());
   if (flags.VerifyAfterGC || (flags.VerifyMarking && layout_.remembered.is_complete))
     verify(roots, fmt::format("after GC({})", number));
@@ -341,3 +347,5 @@ size_t G1Heap::used_bytes() const {
 }
 
 }  // namespace weft::g1
+
+weft::InspectedHeap& weft::inspect(Heap& heap) { return static_cast<g1::G1Heap&>(heap); }

@@ -12,13 +12,14 @@
 #include "gc/g1/policy.h"
 #include "gc/g1/refinement.h"
 #include "gc/heap.h"
+#include "gc/memory_statistics.h"
 #include "gc/move_stress.h"
 #include "gc/pause_log.h"
 #include "threads/safe_mutex.h"
 
 namespace weft::g1 {
 
-class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, LoggedHeap {
+class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public InspectedHeap {
  public:
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
@@ -47,6 +48,10 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, Logged
   // See gc/verifier.h.
   std::string find_fault(Thread& self);
 
+  const HeapSizes& sizes() const override { return sizes_; }
+  MemoryStatistics& statistics() override { return statistics_; }
+  void for_each_reachable(FunctionRef<void(Ref)> visit) override;
+
   const Regions& regions() const { return regions_; }
 
  private:
@@ -72,7 +77,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, Logged
   void begin_cycle(const Roots& roots);
   void run_full_pause(const Roots& roots, CollectionCause cause, Effort effort);
   // `collect` announces the pause, and fills in whatever only it knows.
-  void run_pause(const Roots& roots, uint64_t number, FunctionRef<void(PauseRecord&)> collect);
+  void run_pause(const Roots& roots, PauseKind kind, uint64_t number, FunctionRef<void(PauseRecord&)> collect);
   void open_eden();
   void verify(const Roots& roots, std::string_view when);
 
@@ -99,6 +104,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, Logged
   // reaches its thread before the next.
   SafeMutex pause_mutex_;
   MoveStress stress_;
+  MemoryStatistics statistics_;
   std::atomic<int64_t> last_full_nanos_;
 
   // Used in pauses, and between them by the background thread alone.

@@ -14,6 +14,7 @@
 #include "runtime/compilation/compilation_log.h"
 #include "runtime/compilation/installed_code.h"
 #include "runtime/compilation/runtime_query.h"
+#include "runtime/management/counters.h"
 
 namespace weft {
 namespace {
@@ -62,6 +63,7 @@ void compile(Thread& self, const jit::GraphRequest& request) {
   if (number < flags.CIStart || number >= flags.CIStop) return give_up_on(request);
 
   int64_t start = flags.PrintCompilation ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+  int64_t began = monotonic_nanos();
   jit::Arena arena;
   jit::Graph graph(arena);
   jit::Constants constants(self, graph);
@@ -77,6 +79,7 @@ void compile(Thread& self, const jit::GraphRequest& request) {
     std::string name = flags.DumpPerfMap ? qualified_name(method) : std::string();
     result = jit::generate_code(graph, {&method, request.osr_bci.has_value(), name});
   }
+  vm_counters.compilation_nanos.add(monotonic_nanos() - began);
   if (!result.code) return note_failure(request, result.failure);
   if (install_code(result.code, number, request.osr_bci, constants) && flags.PrintCompilation)
     log_compilation(*result.code, graph.node_id_limit(), read_clock(CLOCK_THREAD_CPUTIME_ID) - start);

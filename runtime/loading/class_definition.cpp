@@ -18,6 +18,7 @@
 #include "runtime/loading/mirrors.h"
 #include "runtime/loading/module_definition.h"
 #include "runtime/loading/supertype_checks.h"
+#include "runtime/management/counters.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/support/exceptions.h"
 
@@ -71,6 +72,9 @@ class ClassBuilder {
       class_->package->source.compare_exchange_strong(none, definition_.boot_path_entry, std::memory_order_relaxed);
     }
     add_to_hierarchy(self_, *class_);
+    vm_counters.classes_loaded.add(1);
+    if (!class_->loader_data->is_immortal())
+      class_->loader_data->on_free([](void*) { vm_counters.classes_unloaded.add(1); }, nullptr);
     if (is_logged(LogTopic::kClassLoad))
       log_info(LogTopic::kClassLoad, fmt::format("{} source: {}", class_->external_name(), definition_.source));
     return {};

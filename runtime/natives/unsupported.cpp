@@ -34,7 +34,4 @@ JVM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
   fatal("JVM_PrintWarningAtDynamicAgentLoad: Weft has no agents");
 }
 
-// libmanagement then throws InternalError("Unsupported Management version") as it loads.
-JVM_EXPORT void* JVM_GetManagement(jint) { return nullptr; }
-
 }  // namespace weft

@@ -11,6 +11,7 @@
 #include "gc/global_handles.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/jni/entry.h"
+#include "runtime/management/counters.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -38,6 +39,15 @@ constinit KnownMethod dispatch_uncaught("java/lang/Thread", "dispatchUncaughtExc
 constinit Ref* system_thread_group = nullptr;
 constinit Ref* main_thread_group = nullptr;
 
+void count_platform_thread(ThreadObject object, int change) {
+  if (object.is_virtual()) return;
+  if (change > 0) vm_counters.threads_started.add(1);
+  if (object.is_daemon()) vm_counters.daemon_threads.add(change);
+  vm_counters.peak_threads.raise_to(vm_counters.live_threads.add(change));
+}
+
+bool is_live_platform_thread(Ref object) { return ThreadObject(object).sync() && !ThreadObject(object).is_virtual(); }
+
 // The threads that have a constructed java.lang.Thread.
 class JavaThreads {
  public:
@@ -49,6 +59,7 @@ class JavaThreads {
 
   void add(Thread& thread) {
     ThreadObject object(thread.carrier_object);
+    count_platform_thread(object, 1);
     MutexLock lock(lock_);
     Entry entry{&thread, !object.is_daemon()};
     by_id_.emplace(object.id(), entry);
@@ -73,6 +84,12 @@ class JavaThreads {
     SafeRegion safe(self);
     MutexLock lock(lock_);
     while (user_threads_ > remaining) few_user_threads_.wait(lock_);
+  }
+
+  Ref find(int64_t id) {
+    MutexLock lock(lock_);
+    auto found = by_id_.find(id);
+    return found == by_id_.end() ? nullptr : found->second.thread->carrier_object;
   }
 
   void for_each(FunctionRef<void(Ref)> visit) {
@@ -149,6 +166,7 @@ bool end_java_thread(Thread& self) {
   // Nobody is left to tell if cleaning up fails.
   if (!call_on_own_object(self, thread_exit).ok()) take_exception(self);
   release_all_locks(self);
+  count_platform_thread(ThreadObject(self.carrier_object), -1);
   wake_joiners(self);
   return JavaThreads::instance().remove(self);
 }
@@ -226,6 +244,7 @@ void detach_native_thread(Thread& self) {
   bool was_user_thread = self.carrier_object && end_java_thread(self);
   release_all_locks(self);
   the_heap->retire_tlab(self);
+  vm_counters.bytes_of_ended_threads.add(static_cast<int64_t>(std::exchange(self.tlab.retired_bytes, 0)));
   detach_current_thread(self);
   unmap_signal_stack();
   // Last, because the process may end as soon as it is known.
@@ -257,6 +276,7 @@ Result<> start_java_thread(Thread& self, Ref thread_object) {
   }
   if (started) return {};
 
+  count_platform_thread(ThreadObject(kept.get()), -1);
   if (JavaThreads::instance().remove(thread)) JavaThreads::instance().user_thread_ended();
   ThreadObject(kept.get()).set_sync(nullptr);
   ThreadObject(kept.get()).set_status(ThreadStatus::kNew);
@@ -267,8 +287,13 @@ Result<> start_java_thread(Thread& self, Ref thread_object) {
 
 void for_each_platform_thread(FunctionRef<void(Ref)> visit) {
   JavaThreads::instance().for_each([&](Ref object) {
-    if (ThreadObject(object).sync() && !ThreadObject(object).is_virtual()) visit(object);
+    if (is_live_platform_thread(object)) visit(object);
   });
+}
+
+Ref find_platform_thread(int64_t id) {
+  Ref object = JavaThreads::instance().find(id);
+  return object && is_live_platform_thread(object) ? object : nullptr;
 }
 
 void wait_for_other_threads(Thread& self) { JavaThreads::instance().wait_for_other_user_threads(self); }

@@ -28,6 +28,8 @@ bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self))
 Result<> start_java_thread(Thread& self, Ref thread_object);
 // The platform threads that are alive, by id. `visit` runs under a leaf lock. No safepoint.
 void for_each_platform_thread(FunctionRef<void(Ref thread_object)> visit);
+// One of those, or null. No safepoint.
+Ref find_platform_thread(int64_t id);
 
 // Returns when `self` is the only thread that is not a daemon.
 void wait_for_other_threads(Thread& self);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <unordered_map>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -19,14 +18,8 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view kOwnableName = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
-constinit KnownClass ownable_synchronizer(kOwnableName);
-constinit KnownField<Ref> exclusive_owner(kOwnableName, "exclusiveOwnerThread");
-
-struct DumpedThread {
-  Thread* thread;
+struct DumpedThread : StoppedThread {
   std::string name;
-  Blocker blocker;
   std::string stack;
 };
 
@@ -111,63 +104,26 @@ std::string describe_vm_thread(const Thread& thread) {
                      thread.native_id);
 }
 
-constexpr size_t kNobody = SIZE_MAX;
-
-// For each thread, the one that owns the monitor or the java.util.concurrent lock that it is trying to take.
-std::vector<size_t> find_obstructors(std::span<const DumpedThread> threads) {
-  std::unordered_map<Ref, size_t> by_held_lock, by_thread_object;
-  for (size_t i = 0; i < threads.size(); i++) {
-    const LockStack& locks = threads[i].thread->locks;
-    const Blocker& blocker = threads[i].blocker;
-    by_thread_object[threads[i].thread->carrier_object] = i;
-    for (Ref entry : std::span(locks.base, locks.top)) {
-      if (!LockStack::is_recursive(entry) && !blocker.has_given_up(entry)) by_held_lock[entry] = i;
-    }
-  }
-  auto look_up = [](const auto& map, Ref key) { return map.contains(key) ? map.at(key) : kNobody; };
-  std::vector<size_t> obstructors;
-  for (const DumpedThread& dumped : threads) {
-    const Blocker& blocker = dumped.blocker;
-    if (blocker.kind == Blocker::Kind::kEntering)
-      obstructors.push_back(look_up(by_held_lock, blocker.object));
-    else if (blocker.kind == Blocker::Kind::kParked && ownable_synchronizer.is_instance(blocker.object))
-      obstructors.push_back(look_up(by_thread_object, exclusive_owner.get(blocker.object)));
-    else
-      obstructors.push_back(kNobody);
-  }
-  return obstructors;
-}
-
-std::string describe_cycle(std::span<const DumpedThread> threads, std::span<const size_t> obstructors, size_t first) {
+std::string describe_cycle(std::span<const DumpedThread> threads, std::span<const size_t> cycle) {
   std::string waits, stacks;
-  size_t i = first;
-  do {
-    const DumpedThread& dumped = threads[i];
+  for (size_t i = 0; i < cycle.size(); i++) {
+    const DumpedThread& dumped = threads[cycle[i]];
     bool parked = dumped.blocker.kind == Blocker::Kind::kParked;
-    i = obstructors[i];
     waits += fmt::format("\"{}\":\n  waiting {} {},\n  which is held by \"{}\"\n\n", dumped.name,
                          parked ? "for ownable synchronizer" : "to lock monitor", describe_lock(dumped.blocker.object),
-                         threads[i].name);
+                         threads[cycle[(i + 1) % cycle.size()]].name);
     stacks += fmt::format("\"{}\":\n{}", dumped.name, dumped.stack);
-  } while (i != first);
+  }
   return fmt::format(
       "Found one Java-level deadlock:\n{:=<29}\n{}Java stack information for the threads listed above:\n{:=<51}\n{}\n",
       "", waits, "", stacks);
 }
 
-// Each thread waits for at most one other, so a walk that meets its own trail has found a cycle.
 std::string describe_deadlocks(std::span<const DumpedThread> threads) {
-  std::vector<size_t> obstructors = find_obstructors(threads);
-  std::vector<size_t> reached_from(threads.size(), kNobody);
+  std::vector<std::vector<size_t>> cycles = find_deadlocks(std::vector<StoppedThread>(threads.begin(), threads.end()));
   std::string text;
-  size_t count = 0;
-  for (size_t start = 0; start < threads.size(); start++) {
-    size_t i = start;
-    for (; i != kNobody && reached_from[i] == kNobody; i = obstructors[i]) reached_from[i] = start;
-    if (i == kNobody || reached_from[i] != start) continue;
-    text += describe_cycle(threads, obstructors, i);
-    count++;
-  }
+  for (const std::vector<size_t>& cycle : cycles) text += describe_cycle(threads, cycle);
+  size_t count = cycles.size();
   if (count > 0) text += fmt::format("Found {} deadlock{}.\n\n", count, count == 1 ? "" : "s");
   return text;
 }
@@ -176,13 +132,13 @@ std::string describe_threads() {
   std::vector<DumpedThread> java_threads;
   std::string text, vm_threads;
   for_each_thread([&](Thread& thread) {
-    if (!thread.carrier_object || !ThreadObject(thread.carrier_object).is_constructed()) {
+    if (!is_java_thread(thread)) {
       vm_threads += describe_vm_thread(thread);
       return;
     }
     Blocker blocker = blocker_of(thread);
     java_threads.push_back(
-        {&thread, to_utf8(ThreadObject(thread.carrier_object).name()), blocker, describe_stack(thread, blocker)});
+        {{&thread, blocker}, to_utf8(ThreadObject(thread.carrier_object).name()), describe_stack(thread, blocker)});
     text += describe_java_thread(java_threads.back());
   });
   return text + vm_threads + describe_deadlocks(java_threads);

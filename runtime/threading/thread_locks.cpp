@@ -1,10 +1,17 @@
 #include "runtime/threading/thread_locks.h"
 
+#include <unordered_map>
+
 #include "objects/bytecodes.h"
 #include "runtime/threading/thread_object.h"
+#include "threads/handshake.h"
 
 namespace weft {
 namespace {
+
+constexpr std::string_view kOwnableName = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+constinit KnownClass ownable_synchronizer(kOwnableName);
+constinit KnownField<Ref> exclusive_owner(kOwnableName, "exclusiveOwnerThread");
 
 // Compilers guard a synchronized block with a catch-all handler that has monitorexit among its first instructions.
 bool is_unlocking_handler(const Method& method, const ExceptionHandler& handler) {
@@ -62,6 +69,60 @@ std::vector<HeldLock> held_locks(Thread& thread, std::span<const Activation> act
     for (; count > 0 && entry != thread.locks.base; count--) locks.push_back({LockStack::object_of(*--entry), depth});
   }
   return locks;
+}
+
+Ref owner_of_synchronizer(Ref object) {
+  return ownable_synchronizer.is_instance(object) ? exclusive_owner.get(object) : nullptr;
+}
+
+bool is_java_thread(const Thread& thread) {
+  return thread.carrier_object && ThreadObject(thread.carrier_object).is_constructed();
+}
+
+std::vector<StoppedThread> stopped_java_threads() {
+  std::vector<StoppedThread> threads;
+  for_each_thread([&](Thread& thread) {
+    if (is_java_thread(thread)) threads.push_back({&thread, blocker_of(thread)});
+  });
+  return threads;
+}
+
+std::vector<size_t> find_lock_owners(std::span<const StoppedThread> threads) {
+  std::unordered_map<Ref, size_t> by_held_lock, by_thread_object;
+  for (size_t i = 0; i < threads.size(); i++) {
+    const LockStack& locks = threads[i].thread->locks;
+    by_thread_object[threads[i].thread->carrier_object] = i;
+    for (Ref entry : std::span(locks.base, locks.top)) {
+      if (!LockStack::is_recursive(entry) && !threads[i].blocker.has_given_up(entry)) by_held_lock[entry] = i;
+    }
+  }
+  auto look_up = [](const auto& map, Ref key) { return map.contains(key) ? map.at(key) : kNoThread; };
+  std::vector<size_t> owners;
+  owners.reserve(threads.size());
+  for (const auto& [thread, blocker] : threads) {
+    owners.push_back(blocker.kind == Blocker::Kind::kParked
+                         ? look_up(by_thread_object, owner_of_synchronizer(blocker.object))
+                         : look_up(by_held_lock, blocker.object));
+  }
+  return owners;
+}
+
+// Each thread waits for at most one other, so a walk that meets its own trail has found a cycle.
+std::vector<std::vector<size_t>> find_deadlocks(std::span<const StoppedThread> threads) {
+  std::vector<size_t> obstructors = find_lock_owners(threads);
+  for (size_t i = 0; i < threads.size(); i++) {
+    if (threads[i].blocker.kind == Blocker::Kind::kWaiting) obstructors[i] = kNoThread;
+  }
+  std::vector<size_t> reached_from(threads.size(), kNoThread);
+  std::vector<std::vector<size_t>> cycles;
+  for (size_t start = 0; start < threads.size(); start++) {
+    size_t i = start;
+    for (; i != kNoThread && reached_from[i] == kNoThread; i = obstructors[i]) reached_from[i] = start;
+    if (i == kNoThread || reached_from[i] != start) continue;
+    std::vector<size_t>& cycle = cycles.emplace_back(1, i);
+    while (obstructors[cycle.back()] != i) cycle.push_back(obstructors[cycle.back()]);
+  }
+  return cycles;
 }
 
 }  // namespace weft

@@ -32,4 +32,23 @@ struct HeldLock {
 // thread's own, newest first. A lock that none of them accounts for, such as one from JNI, goes to the oldest.
 std::vector<HeldLock> held_locks(Thread& thread, std::span<const Activation> activations);
 
+// The java.lang.Thread that holds a java.util.concurrent lock exclusively. Null for any other object.
+Ref owner_of_synchronizer(Ref object);
+
+// Whether it has a java.lang.Thread whose constructor has run.
+bool is_java_thread(const Thread& thread);
+
+struct StoppedThread {
+  Thread* thread;
+  Blocker blocker;
+};
+
+// These are for use inside at_safepoint. They name a thread by its index in `threads`.
+inline constexpr size_t kNoThread = SIZE_MAX;
+std::vector<StoppedThread> stopped_java_threads();
+// For each thread, the one that holds its blocker.
+std::vector<size_t> find_lock_owners(std::span<const StoppedThread> threads);
+// In a cycle, each thread tries to take a lock that the next one holds.
+std::vector<std::vector<size_t>> find_deadlocks(std::span<const StoppedThread> threads);
+
 }  // namespace weft
