@@ -38,7 +38,7 @@ bool Parser::should_inline(Method& target, Arguments arguments) {
 
   auto is_worthwhile = [&] {
     size_t size = target.code.size();
-    // A lambda form does little unless its handle is a constant, and then it is shared among many and may nest.
+    // Many handles share a lambda form, so it can be nested in itself without any recursion.
     if (target.is_lambda_form) return true;
     if (recursions > (target.force_inline ? 3 : 1)) return false;
     if (target.force_inline || size <= kTrivialBytes) return true;
@@ -50,7 +50,8 @@ bool Parser::should_inline(Method& target, Arguments arguments) {
         std::any_of(arguments.begin(), arguments.end(), [](const Node* value) { return value->is(Opcode::kNew); });
     auto budget = static_cast<uint32_t>(flags.InlineNodeBudget);
     if (graph_.node_id_limit() > (frequency > 1 || takes_new_object ? 2 * budget : budget)) return false;
-    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > flags.InlineSmallCode)
+    size_t small_code = takes_new_object ? 3 * flags.InlineSmallCode : flags.InlineSmallCode;
+    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > small_code)
       return false;
     bool is_hot = frequency >= kHotFrequency && target.profile.load_relaxed();
     return size <= static_cast<size_t>(is_hot ? flags.FreqInlineSize : flags.MaxInlineSize);
