@@ -96,7 +96,8 @@ class WeakSetInOldCycleTest : public OldCycleTest, public RootSource {
 
 TEST_F(WeakSetInOldCycleTest, FollowsAnObjectThatAMixedPauseHasLeftInPlace) {
   constexpr size_t kNodes = 400'000, kKeptEvery = 10;
-  start();
+  // One worker, so that the node lies in the same region in every run, which becomes a candidate.
+  start(32 * kMiB, 1);
   heap_->add_root_source(*this);
   Rooted table(self_, references(kNodes));
   for (size_t i = 0; i < kNodes; ++i) {

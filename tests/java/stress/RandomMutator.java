@@ -1,6 +1,6 @@
 // flags: -Xmx160m -XX:+StressConcurrentCycles -XX:+VerifyMarking
 // modes: default interpreter eager tsan
-// Usage: RandomMutator [seed [seconds [threads]]]
+// Usage: java [-Dfull=<mean milliseconds between full collections>] RandomMutator [seed [seconds [threads]]]
 //
 // Threads move objects between every kind of place that can hold one. Beside each reference the model keeps the
 // object's number, which no collector touches. Most steps move the only reference, which is what a marking can miss.
@@ -13,6 +13,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.SplittableRandom;
@@ -416,7 +417,11 @@ public class RandomMutator {
             Mutator mutator = mutators[i] = new Mutator(i, random.split());
             threads[i] = Thread.ofPlatform().start(() -> mutator.runFor(nanos));
         }
-        for (Thread thread : threads) thread.join();
+        // A full collection may cut a cycle short at any point.
+        long millisBetweenFull = Long.getLong("full", 3000);
+        for (Thread thread : threads) {
+            while (!thread.join(Duration.ofMillis(random.nextLong(2 * millisBetweenFull)))) System.gc();
+        }
         require(Arrays.stream(shared).mapToLong(item -> checked(item, item.id).id).sum() == sharedSum.get(),
                 "a shared object is lost");
         System.out.println(Arrays.stream(mutators).mapToLong(mutator -> mutator.steps).sum() + " steps");
