@@ -18,14 +18,17 @@ inline uint8_t* card_of(const void* slot) {
 }
 
 // Tests first, so that threads storing to nearby objects do not fight over a line of cards.
-// Relaxed: cards are read only in a pause.
+// Refinement cleans a card, makes every thread fence, and then reads the slots. So relaxed is enough, as long as the
+// compiler keeps the test after the store.
 inline void dirty_card(const void* slot) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   uint8_t* card = card_of(slot);
   if (load<AccessMode::kPlain>(card) != kDirtyCard) store<AccessMode::kPlain>(card, kDirtyCard);
 }
 
 // For every slot in [start, start + bytes); `bytes` is not zero.
 inline void dirty_cards(const void* start, size_t bytes) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   uint8_t* last = card_of(static_cast<const std::byte*>(start) + bytes - 1);
   for (uint8_t* card = card_of(start); card <= last; ++card) {
     if (load<AccessMode::kPlain>(card) != kDirtyCard) store<AccessMode::kPlain>(card, kDirtyCard);
