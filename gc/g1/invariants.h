@@ -13,6 +13,8 @@ namespace weft::g1 {
 class Invariants final : public HeapInvariants {
  public:
   explicit Invariants(Layout& heap) : heap_(heap), regions_(heap.regions), cards_(heap.cards) {
+    // Linking the pending list, the pause itself may have stored references to candidates.
+    hand_in_barrier_buffers(*Thread::current());
     heap.remembered.take_stored_slots();
     list(heap.remembered.young_slots, nullptr);
     for (const Region& region : regions_.touched()) list(heap.remembered.candidate_for(region).slots, &region);
