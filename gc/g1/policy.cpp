@@ -187,7 +187,8 @@ void Policy::choose_candidates(std::vector<RegionLiveness>& regions, size_t live
   std::ranges::sort(regions, {}, &RegionLiveness::live_bytes);
   if (flags.StressConcurrentCycles) return;
   // Fuller regions are left to empty further, if there is room for that.
-  auto comfortable = static_cast<double>(marked_live_ + (old_limit_ - std::min(old_limit_, marked_live_)) / 3);
+  const auto tolerated_garbage = (old_limit_ - std::min(old_limit_, marked_live_)) / 3;
+  auto comfortable = static_cast<double>(marked_live_ + tolerated_garbage);
   auto projected = static_cast<double>(old_at_cycle_start_ - dead_regions);
   size_t count = 0;
   for (; count < regions.size(); ++count) {
