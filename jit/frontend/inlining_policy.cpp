@@ -51,8 +51,7 @@ bool Parser::should_inline(Method& target, Arguments arguments) {
     auto budget = static_cast<uint32_t>(flags.InlineNodeBudget);
     if (graph_.node_id_limit() > (frequency > 1 || takes_new_object ? 2 * budget : budget)) return false;
     size_t small_code = takes_new_object ? 3 * flags.InlineSmallCode : flags.InlineSmallCode;
-    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > small_code)
-      return false;
+    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > small_code) return false;
     bool is_hot = frequency >= kHotFrequency && target.profile.load_relaxed();
     return size <= static_cast<size_t>(is_hot ? flags.FreqInlineSize : flags.MaxInlineSize);
   };
