@@ -69,6 +69,39 @@ TEST_F(OldCycleTest, MixedPausesCompactSparseRegions) {
     ASSERT_EQ(number_of(load_element<Ref>(table.get(), i + 1)), static_cast<int64_t>(i));
 }
 
+TEST_F(OldCycleTest, ThePendingListMayLeadIntoACandidate) {
+  constexpr size_t kNodes = 1'000'000;
+  flags.MaxGCPauseMillis = 1;
+  flags.InitialHeapSize = 64 * kMiB;
+  start(64 * kMiB, 1);
+  Class* weak = define_class(*boot_, Shape::kWeakReference, 32, {{special_offsets.reference_next, 1}});
+  auto new_doomed_reference = [&] {
+    Rooted referent(self_, node(0));
+    Ref reference = try_instance(self_, *weak);
+    store_field<Ref>(reference, special_offsets.referent, referent.get());
+    return reference;
+  };
+  Rooted table(self_, references(kNodes));
+  for (size_t i = 0; i < kNodes; ++i) {
+    Ref made = i == kNodes / 2 ? new_doomed_reference() : node(0);
+    store_element<Ref>(table.get(), i, made);
+  }
+  collect_young();
+  // The reference's region is the fullest candidate, and so is left for a later pause.
+  const Region* last = &heap_->regions().containing(load_element<Ref>(table.get(), kNodes / 2));
+  for (size_t i = 0; i < kNodes; ++i) {
+    size_t kept_every = &heap_->regions().containing(load_element<Ref>(table.get(), i)) == last ? 5 : 10;
+    if (i % kept_every != 0) store_element<Ref>(table.get(), i, nullptr);
+  }
+
+  heap_->collect_concurrently(self_, "Test");
+  Rooted newer(self_, new_doomed_reference());
+  do collect_young();
+  while (is_snapshot_barrier_on());
+  ASSERT_EQ(heap_->take_pending_references(), newer.get());
+  EXPECT_EQ(load_field<Ref>(newer.get(), special_offsets.discovered), load_element<Ref>(table.get(), kNodes / 2));
+}
+
 TEST_F(OldCycleTest, ClearsWeakHandlesOfOldObjectsThatHaveDied) {
   start();
   Rooted kept(self_, node(1));
