@@ -49,6 +49,9 @@ class Heap {
   // Zeroed memory of an aligned size, or null when even a full collection that clears soft references finds none.
   // A safepoint. The caller makes it an object before its next one.
   virtual std::byte* allocate_slow(Thread& self, size_t size) = 0;
+  // The same when that has just failed, from a region kept back for small objects that the program believes it has
+  // made already. No safepoint.
+  virtual std::byte* allocate_from_reserve(size_t size) = 0;
   // Before a thread detaches.
   virtual void retire_tlab(Thread& self) = 0;
   // Collects the whole heap and unloads classes. A safepoint. For kMetaspaceGrowth it may return before it has.

@@ -53,7 +53,8 @@ Region* Regions::take(RegionKind kind) {
 
 Region* Regions::take_humongous(size_t bytes) {
   MutexLock lock(mutex_);
-  Region* head = find_free_run(regions_for(bytes));
+  Region* head =
+      regions_for(bytes) + reserve_count() <= count(RegionKind::kFree) ? find_free_run(regions_for(bytes)) : nullptr;
   if (!head) return nullptr;
   for (Region& region : std::span(head, regions_for(bytes))) {
     bool was_used = region.is_used;

@@ -49,6 +49,8 @@ class Regions {
   size_t largest_ordinary_object() const { return region_size() / 2; }
   size_t regions_for(size_t bytes) const { return (bytes + region_size() - 1) >> shift_; }
   size_t capacity() const { return memory_.size() >> shift_; }
+  // What the program's own allocations leave free; see Heap::allocate_from_reserve. The smallest heaps cannot spare it.
+  size_t reserve_count() const { return capacity() >= 32 ? 1 : 0; }
   size_t index_of(const void* address) const {
     return static_cast<size_t>(static_cast<const std::byte*>(address) - memory_.data()) >> shift_;
   }

@@ -11,6 +11,7 @@ namespace {
 // The barrier stays on, and its log grows, until the mixed pauses are over. So they do not wait for allocation forever.
 constexpr int64_t kLongestMixedGapMillis = 100, kMillisBetweenLogChecks = 2;
 constexpr size_t kMostStoredSlotBuffers = 128;
+constexpr int64_t kLongestCommitNanos = 5 * kNanosPerMilli;
 constexpr size_t kLeastWorthShrinking = 32 * kMiB;
 constexpr useconds_t kMicrosBetweenIdlePauses = 20'000;
 
@@ -33,14 +34,24 @@ void G1Heap::operator()(Thread& self) {
       is_refinement_due_.exchange(false, std::memory_order_relaxed))
     refinement_.run(self);
   if (barrier_logs().stored_slots.backlog() > kMostStoredSlotBuffers) collect_young(self);
-  if (!std::exchange(needs_memory_ahead_, false)) return;
+  if (needs_memory_ahead_) commit_memory_ahead(self);
+}
+
+// A marking that fell behind would cost more than the page faults, so during one they get a quarter of the time.
+void G1Heap::commit_memory_ahead(Thread& self) {
+  int64_t start = monotonic_nanos();
+  if (cycle_ && start < next_commit_in_cycle_) return;
+  needs_memory_ahead_ = false;
   size_t wanted = policy_.upcoming_need();
-  // A marking that fell behind would cost more than the page faults.
-  constexpr int64_t kMostNanosInCycle = 1'000'000;
-  int64_t deadline = monotonic_nanos() + kMostNanosInCycle;
-  SafeRegion safe(self);
-  while (regions_.commit_one_ahead(wanted) && (!is_marking() || monotonic_nanos() < deadline)) {
+  bool has_more = false;
+  {
+    SafeRegion safe(self);
+    do has_more = regions_.commit_one_ahead(wanted);
+    while (has_more && !is_marking());
   }
+  needs_memory_ahead_ |= has_more;
+  int64_t end = monotonic_nanos();
+  next_commit_in_cycle_ = end + 3 * std::min(end - start, kLongestCommitNanos);
 }
 
 void G1Heap::run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose,

@@ -85,6 +85,12 @@ std::byte* G1Heap::find_memory(Thread& self, size_t size) {
   }
 }
 
+std::byte* G1Heap::allocate_from_reserve(size_t size) {
+  std::span<std::byte> memory = layout_.reserve.allocate(size, size);
+  if (!memory.empty()) std::memset(memory.data(), 0, size);
+  return memory.data();
+}
+
 void G1Heap::await_marking(Thread& self) {
   SafeRegion safe(self);
   // One ending is enough, even if the next cycle has begun since.
@@ -297,6 +303,7 @@ void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort ef
 void G1Heap::open_eden() {
   eden_granted_ = policy_.eden_budget();
   layout_.eden.restart(eden_granted_);
+  layout_.reserve.restart(1);
   is_short_of_room_.store(policy_.is_short_of_room(), std::memory_order_relaxed);
   bool refines = policy_.wants_refinement() && has_process_barrier() && available_processors() > 1;
   refine_below_budget_.store(refines ? std::max<size_t>(1, eden_granted_ / 4) : 0, std::memory_order_relaxed);

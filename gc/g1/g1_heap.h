@@ -24,6 +24,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
   std::byte* allocate_slow(Thread& self, size_t size) override;
+  std::byte* allocate_from_reserve(size_t size) override;
   void retire_tlab(Thread& self) override;
   void collect(Thread& self, CollectionCause cause) override;
   void add_root_source(RootSource& source) override { root_sources_.add(source); }
@@ -92,6 +93,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   void run_cycle_pause(Thread& self, uint64_t number, PausePurpose purpose,
                        FunctionRef<void(const Roots&)> operation) override;
   void operator()(Thread& self) override;
+  void commit_memory_ahead(Thread& self);
   void run_cycle(Thread& self);
   Deadline tend_quiet_heap(Thread& self);
   void give_back_memory(Thread& self, size_t keep);
@@ -114,6 +116,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   int64_t last_young_pause_end_ = 0;
   bool has_shrunk_since_allocation_ = true;
   bool needs_memory_ahead_ = false;
+  int64_t next_commit_in_cycle_ = 0;
   std::unique_ptr<OldCycle> cycle_;
   Refinement refinement_{layout_};
 

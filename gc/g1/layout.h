@@ -32,7 +32,8 @@ struct Layout {
   const int workers;
   Regions& regions = *owned_regions;
   CardTable cards{regions};
-  Space eden{regions, cards, RegionKind::kEden};
+  Space eden{regions, cards, RegionKind::kEden, regions.reserve_count()};
+  Space reserve{regions, cards, RegionKind::kEden};
   Space survivor{regions, cards, RegionKind::kSurvivor};
   // Its buffers are whole cards, so no card is scanned by one worker while another promotes into it.
   Space old{regions, cards, RegionKind::kOld};

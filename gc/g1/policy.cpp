@@ -38,7 +38,7 @@ Policy::Policy(const HeapSizes& sizes, uint32_t max_tenuring_threshold, int64_t 
       capacity_(in_regions(sizes.max)),
       max_tenuring_threshold_(max_tenuring_threshold),
       eden_target_(first_eden()),
-      old_limit_(std::min(in_regions(std::max(sizes.initial, kLeastOldGrowth)), capacity_) * 3 / 4),
+      old_limit_(std::min(in_regions(std::max(sizes.initial, kLeastOldGrowth)), capacity_) * 2 / 3),
       tenuring_threshold_(max_tenuring_threshold),
       last_pause_end_(now),
       last_full_end_(now),
@@ -166,10 +166,12 @@ void Policy::set_eden_budget(const Occupancy& after) {
 }
 
 void Policy::set_old_limit(size_t live, bool is_costly) {
-  size_t growth = std::max(in_regions(kLeastOldGrowth), is_costly ? 2 * live : live);
+  // A cycle disturbs the program less than a full pause does, so it may come sooner.
+  size_t cheap_growth = sizes_.concurrent_workers > 0 ? live * 3 / 4 : live;
+  size_t growth = std::max(in_regions(kLeastOldGrowth), is_costly ? 2 * live : cheap_growth);
   // The rest keeps eden from dwindling until young pauses cost more than collecting the old generation.
   old_limit_ =
-      std::min(std::max(live + growth, in_regions(sizes_.initial) * 3 / 4), capacity_ - (capacity_ - live) / 4);
+      std::min(std::max(live + growth, in_regions(sizes_.initial) * 2 / 3), capacity_ - (capacity_ - live) / 4);
 }
 
 bool Policy::wants_cycle(const Occupancy& now) const {
@@ -183,7 +185,7 @@ bool Policy::wants_cycle(const Occupancy& now) const {
 
 void Policy::choose_candidates(std::vector<RegionLiveness>& regions, size_t live_bytes, size_t dead_regions) {
   constexpr double kAlwaysWorthwhile = 0.25, kNeverWorthwhile = 0.9;
-  marked_live_ = in_regions(live_bytes);
+  earlier_live_ = std::exchange(marked_live_, in_regions(live_bytes));
   std::ranges::sort(regions, {}, &RegionLiveness::live_bytes);
   if (flags.StressConcurrentCycles) return;
   // Fuller regions are left to empty further, if there is room for that.
@@ -239,7 +241,10 @@ void Policy::record_marking_end(int64_t now, const Occupancy& after) {
 
 void Policy::record_cycle_end(int64_t now, const Occupancy& after) {
   stage_ = Stage::kIdle;
-  set_old_limit(marked_live_, ratio(marking_nanos_, now - last_full_end_) > kShareOfOld * sizes_.tolerated_share);
+  // Marking takes only some of the processors. While live data is growing, no limit would make cycles rarer.
+  double share = ratio(marking_nanos_, now - last_full_end_) * ratio(sizes_.concurrent_workers, sizes_.workers);
+  bool is_steady = marked_live_ < earlier_live_ + earlier_live_ / 4;
+  set_old_limit(marked_live_, is_steady && share > kShareOfOld * sizes_.tolerated_share);
   old_at_cycle_end_ = after.old;
   pause_nanos_since_full_ = 0;
   last_full_end_ = now;

@@ -108,7 +108,7 @@ class Policy {
   uint64_t young_pauses_ = 0;
   bool first_survivors_live_long_ = false;
   size_t last_old_ = 0, last_promotion_ = 0;
-  size_t old_at_cycle_start_ = 0, old_at_cycle_end_ = 0, marked_live_ = 0;
+  size_t old_at_cycle_start_ = 0, old_at_cycle_end_ = 0, marked_live_ = 0, earlier_live_ = 0;
   int64_t cycle_start_ = 0, marking_nanos_ = 0;
 };
 

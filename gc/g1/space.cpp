@@ -23,7 +23,7 @@ std::span<std::byte> Space::allocate(size_t least, size_t most) {
 bool Space::change_region(Region* full) {
   MutexLock lock(mutex_);
   if (current_.load(std::memory_order_relaxed) != full) return true;
-  Region* region = budget_ > 0 ? regions_.take(kind_) : nullptr;
+  Region* region = budget_ > 0 && regions_.count(RegionKind::kFree) > spared_ ? regions_.take(kind_) : nullptr;
   if (!region) return false;
   --budget_;
   // Nobody reads the cards of young regions. When they are dirty from the start, the barrier never takes its branch.

@@ -11,7 +11,9 @@ namespace weft::g1 {
 // Hands out buffers from regions of one kind. The lock is taken only to change regions.
 class Space {
  public:
-  Space(Regions& regions, CardTable& cards, RegionKind kind) : regions_(regions), cards_(cards), kind_(kind) {}
+  // It leaves `spared` regions free.
+  Space(Regions& regions, CardTable& cards, RegionKind kind, size_t spared = 0)
+      : regions_(regions), cards_(cards), kind_(kind), spared_(spared) {}
 
   static constexpr size_t kUnlimited = SIZE_MAX;
 
@@ -36,6 +38,7 @@ class Space {
   Regions& regions_;
   CardTable& cards_;
   const RegionKind kind_;
+  const size_t spared_;
   Mutex mutex_;
   std::atomic<size_t> budget_ = 0;  // Written under the mutex.
   std::atomic<Region*> current_ = nullptr;

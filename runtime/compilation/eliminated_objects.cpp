@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "gc/access.h"
-#include "runtime/support/allocation.h"
+#include "gc/heap.h"
+#include "runtime/support/exceptions.h"
 #include "sync/locking.h"
 
 namespace weft {
@@ -16,6 +17,16 @@ BasicType member_type(const Scope& object, size_t position) {
   return static_cast<BasicType>(object.values[position - 1] & 0xff);
 }
 size_t member_offset(const Scope& object, size_t position) { return object.values[position - 1] >> 8; }
+
+// The program is past the allocation, and has no handler there for its failure.
+Result<Ref> make_eliminated(Thread& self, const Class& klass, int32_t length) {
+  size_t size = klass.is_array() ? array_size(klass, length) : klass.instance_size;
+  std::byte* memory = allocate_in_tlab(self.tlab, size);
+  if (!memory) memory = the_heap->allocate_slow(self, size);
+  if (!memory) memory = the_heap->allocate_from_reserve(size);
+  if (!memory) return throw_out_of_memory(self, Exhausted::kHeap);
+  return klass.is_array() ? make_array(memory, klass, length) : make_instance(memory, klass);
+}
 
 }  // namespace
 
@@ -33,9 +44,8 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
     }
   }
   for (const Scope& object : objects) {
-    const Class& klass = *from_slot<Class*>(object.values[kClassPosition]);
-    Result<Ref> result = klass.is_array() ? new_array(self, klass, from_slot<int32_t>(object.values[kLengthPosition]))
-                                          : new_instance(self, klass);
+    Result<Ref> result = make_eliminated(self, *from_slot<Class*>(object.values[kClassPosition]),
+                                         from_slot<int32_t>(object.values[kLengthPosition]));
     if (!result.ok()) return false;
     made.push_back(handles.add(result.value()));
   }
