@@ -244,7 +244,9 @@ void Policy::record_cycle_end(int64_t now, const Occupancy& after) {
   // Marking takes only some of the processors. While live data is growing, no limit would make cycles rarer.
   double share = ratio(marking_nanos_, now - last_full_end_) * ratio(sizes_.concurrent_workers, sizes_.workers);
   bool is_steady = marked_live_ < earlier_live_ + earlier_live_ / 4;
-  set_old_limit(marked_live_, is_steady && share > kShareOfOld * sizes_.tolerated_share);
+  bool is_costly = is_steady && share > kShareOfOld * sizes_.tolerated_share;
+  // One costly cycle may be a burst, and memory once touched counts for long.
+  set_old_limit(marked_live_, std::exchange(was_cycle_costly_, is_costly) && is_costly);
   old_at_cycle_end_ = after.old;
   pause_nanos_since_full_ = 0;
   last_full_end_ = now;

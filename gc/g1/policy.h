@@ -106,7 +106,7 @@ class Policy {
   // And has been ever since, so another cycle would find no more.
   bool was_short_when_marked_ = false;
   uint64_t young_pauses_ = 0;
-  bool first_survivors_live_long_ = false;
+  bool first_survivors_live_long_ = false, was_cycle_costly_ = false;
   size_t last_old_ = 0, last_promotion_ = 0;
   size_t old_at_cycle_start_ = 0, old_at_cycle_end_ = 0, marked_live_ = 0, earlier_live_ = 0;
   int64_t cycle_start_ = 0, marking_nanos_ = 0;
