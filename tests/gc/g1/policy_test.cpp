@@ -64,6 +64,21 @@ TEST_F(PolicyTest, OldGenerationMayGrowInProportionToLiveData) {
   EXPECT_TRUE(policy_.wants_full());
 }
 
+TEST_F(PolicyTest, AConcurrentCollectorAsksForACycleWhereOthersRunAFullPause) {
+  sizes_.concurrent_workers = 1;
+  Policy predicting(sizes_, kMaxAge, now_);
+  predicting.record_full(pause_after(10'000, 1), {0, 0, 200}, true);
+  EXPECT_FALSE(predicting.wants_cycle({0, 0, 250}));
+  young(predicting, 0, 410);
+  EXPECT_TRUE(predicting.wants_cycle({0, 0, 410}));
+  EXPECT_FALSE(predicting.wants_full());
+
+  sizes_.marking_threshold = 700 * kMiB;
+  Policy told(sizes_, kMaxAge, now_);
+  EXPECT_FALSE(told.wants_cycle({0, 0, 699}));
+  EXPECT_TRUE(told.wants_cycle({0, 0, 700}));
+}
+
 TEST_F(PolicyTest, ThrashingNeedsBothAFullHeapAndNoProgress) {
   auto thrashes = [&](int64_t running_millis, size_t live) {
     for (int i = 0; i < 5; ++i) policy_.record_full(pause_after(running_millis, 500), {0, 0, live}, true);
