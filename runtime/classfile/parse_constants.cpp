@@ -2,6 +2,7 @@
 // indices between entries, so that the third can follow them to check the text.
 #include "objects/descriptor.h"
 #include "runtime/classfile/class_parser.h"
+#include "runtime/classfile/handle_kind.h"
 
 namespace weft {
 namespace {
@@ -13,19 +14,6 @@ struct ConstantFormat {
 constexpr ConstantFormat kConstantFormats[] = {{},      {2, 45}, {},      {4, 45}, {4, 45}, {8, 45}, {8, 45},
                                                {2, 45}, {2, 45}, {4, 45}, {4, 45}, {4, 45}, {4, 45}, {},
                                                {},      {3, 51}, {2, 51}, {4, 55}, {4, 51}, {2, 53}, {2, 53}};
-
-// JVMS 5.4.3.5.
-enum class HandleKind : uint8_t {
-  kGetField = 1,
-  kGetStatic,
-  kPutField,
-  kPutStatic,
-  kInvokeVirtual,
-  kInvokeStatic,
-  kInvokeSpecial,
-  kNewInvokeSpecial,
-  kInvokeInterface,
-};
 
 }  // namespace
 

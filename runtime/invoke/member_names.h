@@ -2,25 +2,13 @@
 #pragma once
 
 #include "objects/class.h"
+#include "runtime/classfile/handle_kind.h"
 #include "runtime/loading/known.h"
 #include "threads/result.h"
 
 namespace weft {
 
 inline constexpr std::string_view kMethodHandleNatives = "java/lang/invoke/MethodHandleNatives";
-
-// JVMS 5.4.3.5.
-enum class HandleKind : uint8_t {
-  kGetField = 1,
-  kGetStatic,
-  kPutField,
-  kPutStatic,
-  kInvokeVirtual,
-  kInvokeStatic,
-  kInvokeSpecial,
-  kNewInvokeSpecial,
-  kInvokeInterface
-};
 
 // The way from a method handle to the method that it runs.
 inline constinit KnownField<Ref> method_handle_form("java/lang/invoke/MethodHandle", "form");
