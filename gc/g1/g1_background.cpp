@@ -90,12 +90,12 @@ void G1Heap::give_back_memory(Thread& self, size_t keep) {
 // Runs the pauses that a program that allocates little will not.
 Deadline G1Heap::tend_quiet_heap(Thread& self) {
   auto millis_left = [&](int64_t gap) { return gap - (monotonic_nanos() - last_young_pause_end_) / kNanosPerMilli; };
+  auto interval = static_cast<int64_t>(std::min<size_t>(flags.G1PeriodicGCInterval, INT32_MAX));
   if (cycle_) return Deadline::after_millis(0);
   if (layout_.remembered.is_complete) {
-    if (millis_left(kLongestMixedGapMillis) <= 0) collect_young(self);
+    if (interval > 0 && millis_left(kLongestMixedGapMillis) <= 0) collect_young(self);
     return Deadline::after_millis(kMillisBetweenLogChecks);
   }
-  auto interval = static_cast<int64_t>(std::min<size_t>(flags.G1PeriodicGCInterval, INT32_MAX));
   if (interval == 0) return Deadline::never();
   if (millis_left(interval) > 0) return Deadline::after_millis(millis_left(interval));
   size_t floor = flags.InitialHeapSize + sizes_.min_young;

@@ -54,6 +54,7 @@ TEST_F(GeneratedCodeTest, DividesByConstants) {
 }
 
 TEST_F(GeneratedCodeTest, EncodesReferencesAndDirtiesTheirCards) {
+  if (kEncodingBase != 0) GTEST_SKIP() << "AddressSanitizer displaces the heap, and such a build never compiles";
   Class& klass = new_class();
   Ref holder = new_object(klass), first = new_object(klass), second = new_object(klass);
   auto expect_stored = [&](Ref expected) {

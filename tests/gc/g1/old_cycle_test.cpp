@@ -14,6 +14,7 @@ class OldCycleTest : public HeapTest {
   OldCycleTest() {
     is_concurrent_ = true;
     flags.MaxTenuringThreshold = 0;
+    flags.G1PeriodicGCInterval = 0;  // Or a timer could run a mixed pause before the test is ready for it.
   }
   size_t count(RegionKind kind) const { return heap_->regions().count(kind); }
   // The barrier is switched off when the last candidate has gone.
