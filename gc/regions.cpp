@@ -114,6 +114,13 @@ void Regions::uncommit(Region& region) {
   committed_count_.fetch_sub(1, std::memory_order_relaxed);
 }
 
+size_t Regions::sample_kinds(size_t most, FunctionRef<void(RegionKind)> visit) {
+  MutexLock lock(mutex_);
+  const size_t stride = std::bit_ceil((touched_count_ + most - 1) / most);
+  for (size_t i = 0; i < touched_count_; i += stride) visit(regions_[i].kind);
+  return stride;
+}
+
 std::span<Region> Regions::run_of(Region& head) const {
   Region* end = &head;
   while (end != regions_.get() + capacity() && end->humongous_head == &head) ++end;

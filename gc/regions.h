@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 
+#include "base/function_ref.h"
 #include "base/mutex.h"
 #include "memory_model/shared.h"
 #include "objects/object.h"
@@ -65,6 +66,8 @@ class Regions {
   void zero_humongous(Region& head, size_t bytes) const;
   size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)].load(std::memory_order_relaxed); }
   size_t committed_count() const { return committed_count_.load(std::memory_order_relaxed); }
+  // Thread-safe. Visits at most `most` of those that have ever been taken, evenly spaced, and returns the spacing.
+  size_t sample_kinds(size_t most, FunctionRef<void(RegionKind)> visit);
 
   // In a pause: all that have ever been taken, some now free.
   std::span<Region> touched() const NO_THREAD_SAFETY_ANALYSIS { return {regions_.get(), touched_count_}; }
