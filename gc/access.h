@@ -66,8 +66,8 @@ T compare_and_exchange_field(Ref object, size_t offset, T expected, T desired) {
 
 template <typename T>
 constexpr size_t element_offset(size_t index) {
-  constexpr uint32_t kSize = std::is_same_v<T, Ref> ? kReferenceBytes : sizeof(T);
-  return array_base_offset(kSize) + index * kSize;
+  uint32_t size = std::is_same_v<T, Ref> ? reference_bytes : sizeof(T);
+  return array_base_offset(size) + index * size;
 }
 
 template <typename T>

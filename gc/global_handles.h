@@ -6,17 +6,16 @@
 namespace weft {
 
 // Roots at stable addresses, for JNI and for the VM's own long-lived objects. Thread-safe; no safepoint.
-// A strong one needs no barrier: a marking reads them all in its first pause, and they never change.
+// A strong one is read with load_root().
 // A weak one is cleared when its object dies, and is read only through the two functions below.
 Ref* new_global_handle(Ref object);
 void delete_global_handle(Ref* handle);
 Ref* new_weak_handle(Ref object);
 void delete_weak_handle(Ref* handle);
-// Relaxed: a concurrent sweep only stores null.
-inline Ref load_weak_handle(const Ref* handle) { return revive(load<AccessMode::kPlain>(handle)); }
+inline Ref load_weak_handle(const Ref* handle) { return revive(load_root(handle)); }
 // Only for comparing: the object is not kept alive.
 inline Ref peek_weak_handle(const Ref* handle) {
-  Ref object = load<AccessMode::kPlain>(handle);
+  Ref object = load_root(handle);
   return has_died(object) ? nullptr : object;
 }
 

@@ -13,7 +13,7 @@ inline std::byte* bytes_of(Ref object) { return reinterpret_cast<std::byte*>(obj
 inline Ref object_at(std::byte* address) { return reinterpret_cast<Ref>(address); }
 
 inline NarrowRef* referent_slot(Ref reference) { return address_in<NarrowRef>(reference, special_offsets.referent); }
-inline NarrowRef* array_slots(Ref array) { return address_in<NarrowRef>(array, element_offset<Ref>(0)); }
+inline NarrowRef* array_slots(Ref array) { return address_in<NarrowRef>(array, array_base_offset(sizeof(NarrowRef))); }
 
 // Calls `visit(first, end)` for each run of slots, except for the referent of a Reference.
 template <typename Visitor>

@@ -11,7 +11,8 @@ Ref WeakSet::find(uint32_t hash, FunctionRef<bool(Ref)> matches) const {
   if (buckets_.empty()) return nullptr;
   for (uint32_t index = buckets_[bucket_of(hash)]; index != kNone; index = entries_[index].next) {
     const Entry& entry = entries_[index];
-    if (entry.hash == hash && revive(entry.object) && matches(entry.object)) return entry.object;
+    if (entry.hash != hash) continue;
+    if (Ref object = revive(load_root(&entry.object)); object && matches(object)) return object;
   }
   return nullptr;
 }

@@ -9,7 +9,8 @@ namespace weft {
 // The primitive values are those of newarray's operand (JVMS 6.5).
 enum class BasicType : uint8_t { kBoolean = 4, kChar, kFloat, kDouble, kByte, kShort, kInt, kLong, kReference, kVoid };
 
-inline constexpr uint32_t kReferenceBytes = 4;
+// In a heap slot: 4, or 8 for colored references. It is set before the first class is laid out.
+inline constinit uint32_t reference_bytes = 4;
 
 constexpr BasicType basic_type_of(char descriptor) {
   switch (descriptor) {
@@ -28,8 +29,8 @@ constexpr BasicType basic_type_of(char descriptor) {
 constexpr char descriptor_letter(BasicType type) { return "ZCFDBSIJLV"[static_cast<int>(type) - 4]; }
 // Bytes in a field or an array element.
 constexpr uint32_t size_of(BasicType type) {
-  constexpr uint8_t kSizes[] = {1, 2, 4, 8, 1, 2, 4, 8, kReferenceBytes, 0};
-  return kSizes[static_cast<int>(type) - 4];
+  constexpr uint8_t kSizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 0, 0};
+  return type == BasicType::kReference ? reference_bytes : kSizes[static_cast<int>(type) - 4];
 }
 constexpr uint32_t slots_of(BasicType type) {
   if (type == BasicType::kVoid) return 0;

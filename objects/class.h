@@ -5,7 +5,7 @@
 
 #include "objects/field.h"
 #include "objects/method.h"
-#include "objects/object.h"
+#include "objects/root.h"
 
 namespace weft {
 
@@ -92,7 +92,7 @@ struct Class : AccessFlags {
   Class* next_in_loader;
 
   Method** vtable() const { return reinterpret_cast<Method**>(const_cast<Class*>(this) + 1); }
-  Ref mirror() const { return *mirror_root; }
+  Ref mirror() const { return load_root(mirror_root); }
   bool is_interface() const { return access_flags & kAccInterface; }
   bool is_array() const { return shape == Shape::kPrimitiveArray || shape == Shape::kReferenceArray; }
   bool is_primitive() const { return shape == Shape::kPrimitive; }

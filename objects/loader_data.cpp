@@ -213,8 +213,8 @@ Ref* LoaderData::add_root(Ref object) {
   *root = object;
   // Both releases pair with the acquires in visit_roots(): they publish the block, and the root and its object.
   block->used.store_release(used + 1);
-  // Relaxed: the collector reads it in a pause.
-  may_hold_young.store(true, std::memory_order_relaxed);
+  // Pairs with the acquire that clears it: whoever does so finds the root.
+  may_hold_young.store(true, std::memory_order_release);
   return root;
 }
 

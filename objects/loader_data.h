@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
-#include "objects/object.h"
+#include "objects/root.h"
 
 namespace weft {
 
@@ -43,7 +43,8 @@ class LoaderData {
   static void keep_journal(Journal* journal);
   // Takes back a block that nothing refers to, for later allocations of this loader.
   void deallocate(void* block, size_t size);
-  // A root that lasts as long as this does. It is written only here and by the collector. Thread-safe, no safepoint.
+  // A root that lasts as long as this does. It is written only here and by the collector, and read with load_root().
+  // Thread-safe, no safepoint.
   Ref* add_root(Ref object);
   // May run beside add_root, and then may miss the new roots.
   void visit_roots(FunctionRef<void(Ref*)> visit);
@@ -60,7 +61,7 @@ class LoaderData {
   // Every marking that has begun since pin() has taken it for a root in its first pause, so relaxed is enough.
   void unpin() { pinned_.store_relaxed(false); }
 
-  Ref loader() const { return *loader_; }
+  Ref loader() const { return load_root(loader_); }
   bool is_permanent() const { return permanent_ || pinned_.load_relaxed(); }
   // Permanent for good, and not just pinned.
   bool is_immortal() const { return permanent_; }

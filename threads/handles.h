@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "objects/root.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -19,7 +20,8 @@ class Rooted {
   Rooted(const Rooted&) = delete;
 
   // Never in an expression that also holds a safepoint: in f(a.get(), TRY(allocate())), `a` may be read first.
-  Ref get() const { return object_; }
+  // A handshake closure may call this on its requester's.
+  Ref get() const { return load_root(&object_); }
   void set(Ref object) { object_ = object; }
   Ref* address() { return &object_; }
   Rooted* older() const { return older_; }

@@ -34,7 +34,7 @@ void Parser::parse_invoke(Bytecode opcode) {
   const LinkedCall* linked = opcode == Bytecode::kInvokeDynamic ? vm_.linked_dynamic_call(scope_->method, scope_->bci)
                                                                 : pool().linked_call_at(pool_index());
   if (linked && linked->invoker) {
-    Node* appendix = linked->appendix ? constants_.object(*linked->appendix) : nullptr;
+    Node* appendix = linked->appendix ? constants_.object(load_root(linked->appendix)) : nullptr;
     std::span<Node*> arguments = pop_arguments(effect.popped_slots, appendix);
     if (opcode != Bytecode::kInvokeDynamic && opcode != Bytecode::kInvokeStatic) check_null(arguments[0]);
     invoke_direct(*linked->invoker, arguments, call);

@@ -61,9 +61,10 @@ void Parser::parse_pool_constant() {
   Ref* root = pool().resolved_at<Ref>(index);
   if (!root) return trap(Trap::kUnlinked);
   BasicType type = stack_effect_at(pool(), code(), scope_->bci).result;
-  if (type == BasicType::kReference) return push(constants_.object(*root));
-  const Field& value = boot_field((*root)->klass()->name->view(), "value");
-  push(constant_at(*root, value.offset, value.type));
+  Ref constant = load_root(root);
+  if (type == BasicType::kReference) return push(constants_.object(constant));
+  const Field& value = boot_field(constant->klass()->name->view(), "value");
+  push(constant_at(constant, value.offset, value.type));
 }
 
 void Parser::parse_local(LocalAccess access) {

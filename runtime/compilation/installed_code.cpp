@@ -323,7 +323,7 @@ void on_class_added(Thread& self, Class& klass) {
 
 void on_call_site_changed(Thread& self, Ref call_site) {
   auto names_it = [&](CompiledCode& code, const Assumption& assumption) {
-    return code.constants[assumption.call_site] == call_site;
+    return load_root(&code.constants[assumption.call_site]) == call_site;
   };
   if (code_registry().break_dependents(nullptr, names_it)) code_registry().patch_broken_frames(self);
 }

@@ -239,7 +239,7 @@ inline HANDLER(call_object_constructor) {
 
 [[gnu::cold]] inline HANDLER(rethrow_link_failure) {
   save(self, frame, pc, empty_stack(frame));
-  (void)throw_recorded_failure(*self, *dynamic_call_at(pc)->appendix);
+  (void)throw_recorded_failure(*self, load_root(dynamic_call_at(pc)->appendix));
   GO_TO(throw_pending);
 }
 
@@ -248,7 +248,7 @@ HANDLER(call_linked) {
   const LinkedCall& call = kDynamic ? *dynamic_call_at(pc) : *frame->method->pool->linked_call_at(read_u16(pc + 1));
   if (kDynamic && !call.invoker) [[unlikely]]
     GO_TO(rethrow_link_failure);
-  if (call.appendix) push(sp, *call.appendix);
+  if (call.appendix) push(sp, load_root(call.appendix));
   Slot* arguments = arguments_of(*call.invoker, sp);
   // The handle of an invoker is its receiver; the primitives check for themselves.
   if (!kDynamic && call.invoker->kind == MethodKind::kBytecode && *arguments == 0) [[unlikely]]

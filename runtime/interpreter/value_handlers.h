@@ -45,7 +45,7 @@ HANDLER(push_pool_constant) {
   if (tag <= ConstantTag::kDouble) {
     value = kSlots == 2 ? pool.bits64_at(index) : pool.bits32_at(index);
   } else if (Ref* string = tag == ConstantTag::kString ? pool.resolved_at<Ref>(index) : nullptr) {
-    value = to_slot(*string);
+    value = to_slot(load_root(string));
   } else {
     GO_TO(resolve_and_push_constant<kLength, kSlots>);
   }

@@ -66,7 +66,7 @@ Result<Ref> resolve_object_constant(Thread& self, ConstantPool& pool, uint32_t i
     if (made.ok()) {
       Ref* root = pool.loader_data->add_root(made.value());
       pool.resolved[index].publish(reinterpret_cast<uintptr_t>(root));
-      if (Ref* winner = pool.resolved_at<Ref>(index)) return *winner;
+      if (Ref* winner = pool.resolved_at<Ref>(index)) return load_root(winner);
     } else {
       Rooted error(self, self.pending_exception);
       bool is_final = pending_exception_is(self, kLinkageError);
@@ -75,9 +75,9 @@ Result<Ref> resolve_object_constant(Thread& self, ConstantPool& pool, uint32_t i
       self.pending_exception = nullptr;
     }
   }
-  if (Ref* root = pool.resolved_at<Ref>(index)) return *root;
-  return throw_recorded_failure(self,
-                                *reinterpret_cast<Ref*>(pool.resolved[index].load_acquire() - ConstantPool::kFailed));
+  if (Ref* root = pool.resolved_at<Ref>(index)) return load_root(root);
+  return throw_recorded_failure(
+      self, load_root(reinterpret_cast<Ref*>(pool.resolved[index].load_acquire() - ConstantPool::kFailed)));
 }
 
 std::optional<TypedValue> numeric_constant(const ConstantPool& pool, uint32_t index) {

@@ -32,7 +32,7 @@ inline Ref* handle_root(jobject handle) {
 inline Ref from_jni(jobject handle) {
   if (handle_tag(handle) == kWeakHandleTag) [[unlikely]]
     return load_weak_handle(handle_root(handle));
-  return handle ? *handle_root(handle) : nullptr;
+  return handle ? load_root(handle_root(handle)) : nullptr;
 }
 inline Class* class_from_jni(jobject mirror) { return class_of_mirror(from_jni(mirror)); }
 inline jobject to_jni(Thread& self, Ref object) {

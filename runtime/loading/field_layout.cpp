@@ -32,7 +32,7 @@ class FieldPacker {
   void place(std::span<Field* const> fields, bool is_reference_class) {
     for (Field* field : fields) {
       if (field->type != BasicType::kReference) continue;
-      field->offset = take(kReferenceBytes);
+      field->offset = take(reference_bytes);
       std::string_view name = field->name->view();
       if (!is_reference_class || (name != "referent" && name != "discovered")) add_reference(field->offset);
     }
@@ -67,7 +67,7 @@ class FieldPacker {
   }
 
   void add_reference(uint32_t offset) {
-    if (!runs_.empty() && runs_.back().offset + runs_.back().count * kReferenceBytes == offset)
+    if (!runs_.empty() && runs_.back().offset + runs_.back().count * reference_bytes == offset)
       ++runs_.back().count;
     else
       runs_.push_back({offset, 1});

@@ -102,7 +102,7 @@ Result<> initialize_class_slow(Thread& self, Class& klass) {
     if (klass.state.load_relaxed() != ClassState::kFailed) return {};
   }
   if (failed_here) return wrap_initializer_failure(self);
-  Ref cause = klass.initialization_error ? *klass.initialization_error : nullptr;
+  Ref cause = klass.initialization_error ? load_root(klass.initialization_error) : nullptr;
   return throw_message(self, kNoClassDefFoundError, "Could not initialize class " + klass.external_name(), cause);
 }
 

@@ -19,7 +19,7 @@ struct Module {
   // The java.lang.Module. Null only early in boot.
   Ref object() const {
     Ref* known = root.load_acquire();  // Pairs with the release that gives a boot module its object.
-    return known ? *known : nullptr;
+    return known ? load_root(known) : nullptr;
   }
 
   LoaderData* loader_data = nullptr;

@@ -84,7 +84,7 @@ bool passes_checks_already(Thread& self, Class& accessor, const Class& reference
 template <typename T>
 Result<T*> recorded_outcome(Thread& self, uintptr_t outcome) {
   if (!(outcome & ConstantPool::kFailed)) return reinterpret_cast<T*>(outcome);
-  return throw_recorded_failure(self, *reinterpret_cast<Ref*>(outcome & ~ConstantPool::kFailed));
+  return throw_recorded_failure(self, load_root(reinterpret_cast<Ref*>(outcome & ~ConstantPool::kFailed)));
 }
 
 // The first outcome that any thread records is that of all (JVMS 5.4.3).

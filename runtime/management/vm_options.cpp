@@ -46,7 +46,7 @@ Flags flags_in_effect() {
 std::vector<KnownOption> known_options() {
   // What programs ask in order to estimate the sizes of objects, or to learn the collector.
   std::vector<KnownOption> options = {
-      {"UseCompressedOops", kReferenceBytes < sizeof(void*), OptionOrigin::kErgonomic},
+      {"UseCompressedOops", reference_bytes < sizeof(void*), OptionOrigin::kErgonomic},
       {"ObjectAlignmentInBytes", static_cast<jlong>(kObjectAlignment), OptionOrigin::kDefault},
       {"UseG1GC", !flags.UseSerialGC && !flags.UseParallelGC, OptionOrigin::kErgonomic}};
   const Flags defaults, values = flags_in_effect();

@@ -21,7 +21,7 @@ namespace {
 
 bool frame_accesses_session(FrameLink link, Ref session) {
   bool found = false;
-  auto look = [&](Ref* slot) { found |= *slot == session; };
+  auto look = [&](Ref* slot) { found |= load_root(slot) == session; };
   if (link.is_interpreted()) {
     if (link.interpreted()->method->is_scoped) visit_frame_references(*link.interpreted(), look);
   } else {

@@ -54,9 +54,9 @@ Thrown throw_traced_error(Thread& self, KnownClass& klass, std::string_view mess
 Thrown throw_spare_error(Thread& self) {
   // Relaxed: it only hands out indices.
   size_t index = spare_errors_used.fetch_add(1, std::memory_order_relaxed);
-  if (index >= kSpareErrors) return throw_object(self, *spare_errors[kSpareErrors]);
-  refill_backtrace(self, *spare_errors[index]);
-  return throw_object(self, *spare_errors[index]);
+  if (index >= kSpareErrors) return throw_object(self, load_root(spare_errors[kSpareErrors]));
+  refill_backtrace(self, load_root(spare_errors[index]));
+  return throw_object(self, load_root(spare_errors[index]));
 }
 
 }  // namespace

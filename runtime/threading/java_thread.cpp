@@ -192,7 +192,8 @@ void run_vm_thread(void* pointer, std::span<std::byte> java_stack) {
   Thread& self = attach_current_thread(java_stack);
   self.jni_functions = jni_function_table();
   // With the heap full it still has its work to do, if unseen.
-  if (start->visible && !create_thread_object(self, *system_thread_group, start->name, true).ok()) take_exception(self);
+  if (start->visible && !create_thread_object(self, load_root(system_thread_group), start->name, true).ok())
+    take_exception(self);
   start->body(self);
   detach_native_thread(self);
 }
@@ -210,7 +211,7 @@ Thread* attach_native_thread() {
 }
 
 Result<> create_thread_object(Thread& self, Ref group, std::string_view name, bool daemon) {
-  Rooted kept_group(self, group ? group : *main_thread_group);
+  Rooted kept_group(self, group ? group : load_root(main_thread_group));
   Method* constructor = TRY(attaching_constructor.get(self));
   Rooted name_string(self, name.empty() ? nullptr : TRY(new_string(self, name)));
   // The constructor knows an attaching thread by its being the current one already.
@@ -233,10 +234,11 @@ Result<> create_main_thread_object(Thread& self) {
   Method* make_system = TRY(system_group_constructor.get(self));
   Method* make_child = TRY(group_constructor.get(self));
   system_thread_group = new_global_handle(TRY(new_instance(self, *group_class)));
-  TRY(call(self, *make_system, *system_thread_group));
+  TRY(call(self, *make_system, load_root(system_thread_group)));
   main_thread_group = new_global_handle(TRY(new_instance(self, *group_class)));
   Ref name = TRY(new_string(self, "main"));
-  TRY(call(self, *make_child, *main_thread_group, *system_thread_group, name, kMaxThreadPriority, false));
+  TRY(call(self, *make_child, load_root(main_thread_group), load_root(system_thread_group), name, kMaxThreadPriority,
+           false));
   return create_thread_object(self, nullptr, "main", false);
 }
 

@@ -92,7 +92,7 @@ Result<Ref> new_snapshot_locks(Thread& self, std::span<const RootedLock> locks) 
   for (size_t i = 0; i < locks.size(); i++) {
     Ref lock = TRY(new_instance(self, *lock_class));
     snapshot_lock_depth.set(lock, static_cast<int32_t>(locks[i].depth));
-    snapshot_lock_object.set(lock, *locks[i].object);
+    snapshot_lock_object.set(lock, load_root(locks[i].object));
     store_element<Ref>(array.get(), i, lock);
   }
   return array.get();
@@ -124,7 +124,7 @@ Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
   snapshot_name.set(snapshot.get(), ThreadObject(thread.get()).name());
   snapshot_status.set(snapshot.get(), static_cast<int32_t>(status));
   snapshot_blocker_kind.set(snapshot.get(), static_cast<int32_t>(blocker_kind));
-  snapshot_blocker.set(snapshot.get(), *blocker_object);
+  snapshot_blocker.set(snapshot.get(), load_root(blocker_object));
   return snapshot.get();
 }
 

@@ -34,7 +34,7 @@ void HeapTest::start(size_t max_heap, int workers) {
   node_ = define_node_class(*boot_);
   mirror_ = define_class(*boot_, Shape::kMirror, kStaticField, {});
   byte_array_ = define_class(*boot_, Shape::kPrimitiveArray, array_base_offset(1), {});
-  reference_array_ = define_class(*boot_, Shape::kReferenceArray, array_base_offset(kReferenceBytes), {});
+  reference_array_ = define_class(*boot_, Shape::kReferenceArray, array_base_offset(reference_bytes), {});
   reference_array_->element_shift = 2;
 }
 

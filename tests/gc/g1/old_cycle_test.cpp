@@ -29,7 +29,7 @@ TEST_F(OldCycleTest, FreesDeadRegionsWithoutMovingTheLive) {
   Rooted kept(self_, chain(50'000));
   collect_young();
   Rooted dropped(self_, chain(200'000));
-  Rooted humongous(self_, references(3 * region_size() / kReferenceBytes));
+  Rooted humongous(self_, references(3 * region_size() / reference_bytes));
   for (int i = 0; i < 3; ++i) collect_young();
   size_t old_before = count(RegionKind::kOld);
   ASSERT_GT(count(RegionKind::kHumongous), 0U);
