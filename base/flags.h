@@ -5,67 +5,74 @@
 #include <cstdint>
 
 // FLAG(type, name, default, description). A size or count of 0 is chosen at start-up from the machine.
-#define WEFT_FLAGS(FLAG)                                                                                          \
-  FLAG(int64_t, ActiveProcessorCount, -1, "Processors to assume, in place of the machine's or the cgroup's")      \
-  FLAG(bool, UseContainerSupport, true, "Respect the cgroup's limits on memory and processors")                   \
-  FLAG(size_t, MaxRAM, 0, "Memory to assume, in place of the machine's or the cgroup's")                          \
-  FLAG(double, MaxRAMPercentage, 0, "Largest heap as a share of memory, unless -Xmx is given")                    \
-  FLAG(double, InitialRAMPercentage, 0, "Heap to start with as a share of memory, unless -Xms is given")          \
-  FLAG(int64_t, TieredStopAtLevel, 4, "0 interprets; 1 to 4 use the quick pipeline")                              \
-  FLAG(bool, IgnoreUnrecognizedVMOptions, false, "Skip unknown options in silence")                               \
-  FLAG(bool, UnlockExperimentalVMOptions, false, "Allow the experimental options that follow")                    \
-  FLAG(bool, PrintWarnings, true, "Print the VM's warnings")                                                      \
-  FLAG(bool, PrintFlagsFinal, false, "List every flag and its value at start-up")                                 \
-  FLAG(bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults at start-up")          \
-  FLAG(size_t, MaxHeapSize, 0, "Largest heap, as -Xmx")                                                           \
-  FLAG(size_t, InitialHeapSize, 0, "Heap to start with, as -Xms")                                                 \
-  FLAG(size_t, NewSize, 0, "Smallest young generation; -Xmn sets both bounds")                                    \
-  FLAG(size_t, MaxNewSize, 0, "Largest young generation")                                                         \
-  FLAG(int64_t, ParallelGCThreads, 0, "Threads that work in a collection pause")                                  \
-  FLAG(int64_t, MaxTenuringThreshold, 15, "Young collections an object survives at most before promotion")        \
-  FLAG(int64_t, ConcGCThreads, 0, "Threads that mark beside the program")                                         \
-  FLAG(size_t, MaxGCPauseMillis, 0, "Pause to aim for; by default 3, and none for the throughput collectors")     \
-  FLAG(size_t, GCTimeRatio, 12, "The heap grows while collection takes more than 1 / (1 + this) of the time")     \
-  FLAG(int64_t, InitiatingHeapOccupancyPercent, -1, "Old data that starts a marking cycle; by default predicted") \
-  FLAG(size_t, G1HeapRegionSize, 0, "Size of a region, a power of two from 256 KiB to 512 MiB")                   \
-  FLAG(size_t, G1PeriodicGCInterval, 5000,                                                                        \
-       "Milliseconds without a pause before idle memory is given back; 0 is never")                               \
-  FLAG(bool, UseParallelGC, false, "Collect for throughput, with no concurrent work")                             \
-  FLAG(bool, UseSerialGC, false, "The same on one thread")                                                        \
-  FLAG(bool, ExplicitGCInvokesConcurrent, false, "System.gc() runs a concurrent cycle in place of a full pause")  \
-  FLAG(bool, VerifyMarking, false, "Check each concurrent marking and its remembered sets in a pause")            \
-  FLAG(bool, StressConcurrentCycles, false, "Run marking cycles back to back, and evacuate every old region")     \
-  FLAG(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                      \
-  FLAG(bool, VerifyBeforeGC, false, "Check the heap before each collection")                                      \
-  FLAG(bool, VerifyAfterGC, false, "Check the heap after each collection")                                        \
-  FLAG(int64_t, StressMoveInterval, 0, "Move every object at each Nth allocation; 0 is off")                      \
-  FLAG(bool, StressMoveAtNewCallers, false, "Move every object at the first allocation from each C++ stack")      \
-  FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                                  \
-  FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")             \
-  FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                    \
-  FLAG(size_t, MaxDirectMemorySize, 0, "Limit on direct buffers")                                                 \
-  FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                   \
-  FLAG(bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes")                                \
-  FLAG(bool, BytecodeVerificationRemote, true, "Verify the classes of other loaders")                             \
-  FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")             \
-  FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                        \
-  FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                \
-  FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                      \
-  FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")    \
-  FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                            \
-  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name matches; * is any text")        \
-  FLAG(bool, EliminateAllocations, true, "Keep the fields of objects that do not escape in registers")            \
-  FLAG(int64_t, CIStart, 0, "Skip the compilations numbered below this, to bisect")                               \
-  FLAG(int64_t, CIStop, INT32_MAX, "Skip the compilations numbered from this on, to bisect")                      \
-  FLAG(int64_t, MaxInlineSize, 35, "Bytecodes in a method that is inlined wherever it has run")                   \
-  FLAG(int64_t, FreqInlineSize, 200, "Bytecodes in a method that is inlined at a hot site")                       \
-  FLAG(size_t, InlineSmallCode, 2000, "Bytes of compiled code beyond which a method is no longer inlined")        \
-  FLAG(int64_t, InlineNodeBudget, 1000, "Nodes in a graph beyond which only hot sites are inlined")               \
-  FLAG(int64_t, StressDeoptimizeInterval, 0, "Deoptimise a thread at each Nth block or call it runs; 0 is off")   \
-  FLAG(bool, PrintIR, false, "Print the graph of each compilation, before and after the passes")                  \
-  FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                        \
-  FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                            \
-  FLAG(bool, UseCpuExtensions, true, "Compile for all that the processor has, not only for SSE2")                 \
+#define WEFT_FLAGS(FLAG)                                                                                            \
+  FLAG(int64_t, ActiveProcessorCount, -1, "Processors to assume, in place of the machine's or the cgroup's")        \
+  FLAG(bool, UseContainerSupport, true, "Respect the cgroup's limits on memory and processors")                     \
+  FLAG(size_t, MaxRAM, 0, "Memory to assume, in place of the machine's or the cgroup's")                            \
+  FLAG(double, MaxRAMPercentage, 0, "Largest heap as a share of memory, unless -Xmx is given")                      \
+  FLAG(double, InitialRAMPercentage, 0, "Heap to start with as a share of memory, unless -Xms is given")            \
+  FLAG(int64_t, TieredStopAtLevel, 4, "0 interprets; 1 to 3 use only the quick pipeline; 4 uses both")              \
+  FLAG(bool, TieredCompilation, true, "Compile with the quick pipeline first; if off, only with the full one")      \
+  FLAG(bool, IgnoreUnrecognizedVMOptions, false, "Skip unknown options in silence")                                 \
+  FLAG(bool, UnlockExperimentalVMOptions, false, "Allow the experimental options that follow")                      \
+  FLAG(bool, PrintWarnings, true, "Print the VM's warnings")                                                        \
+  FLAG(bool, PrintFlagsFinal, false, "List every flag and its value at start-up")                                   \
+  FLAG(bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults at start-up")            \
+  FLAG(size_t, MaxHeapSize, 0, "Largest heap, as -Xmx")                                                             \
+  FLAG(size_t, InitialHeapSize, 0, "Heap to start with, as -Xms")                                                   \
+  FLAG(size_t, NewSize, 0, "Smallest young generation; -Xmn sets both bounds")                                      \
+  FLAG(size_t, MaxNewSize, 0, "Largest young generation")                                                           \
+  FLAG(int64_t, ParallelGCThreads, 0, "Threads that work in a collection pause")                                    \
+  FLAG(int64_t, MaxTenuringThreshold, 15, "Young collections an object survives at most before promotion")          \
+  FLAG(int64_t, ConcGCThreads, 0, "Threads that mark beside the program")                                           \
+  FLAG(size_t, MaxGCPauseMillis, 0, "Pause to aim for; by default 3, and none for the throughput collectors")       \
+  FLAG(size_t, GCTimeRatio, 12, "The heap grows while collection takes more than 1 / (1 + this) of the time")       \
+  FLAG(int64_t, InitiatingHeapOccupancyPercent, -1, "Old data that starts a marking cycle; by default predicted")   \
+  FLAG(size_t, G1HeapRegionSize, 0, "Size of a region, a power of two from 256 KiB to 512 MiB")                     \
+  FLAG(size_t, G1PeriodicGCInterval, 5000,                                                                          \
+       "Milliseconds without a pause before idle memory is given back; 0 is never")                                 \
+  FLAG(bool, UseParallelGC, false, "Collect for throughput, with no concurrent work")                               \
+  FLAG(bool, UseSerialGC, false, "The same on one thread")                                                          \
+  FLAG(bool, ExplicitGCInvokesConcurrent, false, "System.gc() runs a concurrent cycle in place of a full pause")    \
+  FLAG(bool, VerifyMarking, false, "Check each concurrent marking and its remembered sets in a pause")              \
+  FLAG(bool, StressConcurrentCycles, false, "Run marking cycles back to back, and evacuate every old region")       \
+  FLAG(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                        \
+  FLAG(bool, VerifyBeforeGC, false, "Check the heap before each collection")                                        \
+  FLAG(bool, VerifyAfterGC, false, "Check the heap after each collection")                                          \
+  FLAG(int64_t, StressMoveInterval, 0, "Move every object at each Nth allocation; 0 is off")                        \
+  FLAG(bool, StressMoveAtNewCallers, false, "Move every object at the first allocation from each C++ stack")        \
+  FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                                    \
+  FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")               \
+  FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                      \
+  FLAG(size_t, MaxDirectMemorySize, 0, "Limit on direct buffers")                                                   \
+  FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                     \
+  FLAG(bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes")                                  \
+  FLAG(bool, BytecodeVerificationRemote, true, "Verify the classes of other loaders")                               \
+  FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")               \
+  FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                          \
+  FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                  \
+  FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                        \
+  FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")      \
+  FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                              \
+  FLAG(int64_t, FullCompileFactor, 100, "Quick code is compiled again after this many times CompileThreshold runs") \
+  FLAG(const char*, CompileOnly, nullptr, "Compile only methods whose Class::name matches; * is any text")          \
+  FLAG(bool, EliminateAllocations, true, "Keep the fields of objects that do not escape in registers")              \
+  FLAG(int64_t, CIStart, 0, "Skip the compilations numbered below this, to bisect")                                 \
+  FLAG(int64_t, CIStop, INT32_MAX, "Skip the compilations numbered from this on, to bisect")                        \
+  FLAG(int64_t, MaxInlineSize, 35, "Bytecodes in a method that is inlined wherever it has run")                     \
+  FLAG(int64_t, FreqInlineSize, 200, "Bytecodes in a method that is inlined at a hot site")                         \
+  FLAG(size_t, InlineSmallCode, 2000, "Bytes of compiled code beyond which a method is no longer inlined")          \
+  FLAG(int64_t, InlineNodeBudget, 1000, "Nodes in a graph beyond which only hot sites are inlined")                 \
+  FLAG(int64_t, StressDeoptimizeInterval, 0, "Deoptimise a thread at each Nth block or call it runs; 0 is off")     \
+  FLAG(int64_t, DeoptimizeAtGuards, 0, "Fail every guard when first passed, and then each Nth time; 0 is off")      \
+  FLAG(bool, PrintIR, false, "Print the graph of each compilation, before and after the passes")                    \
+  FLAG(const char*, PrintIRAfter, nullptr, "Print graphs after these passes, given with commas; * is any text")     \
+  FLAG(const char*, DisablePasses, nullptr, "Leave out these passes, given with commas; * is any text")             \
+  FLAG(bool, PrintAssembly, false, "Print the machine code of each compilation")                                    \
+  FLAG(bool, ImplicitNullChecks, true, "Let an access fault in place of testing for null before it")                \
+  FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                          \
+  FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                              \
+  FLAG(bool, UseCpuExtensions, true, "Compile for all that the processor has, not only for SSE2")                   \
   FLAG(bool, PrintCompilation, false, "Log each compilation and deoptimisation")
 
 namespace weft {

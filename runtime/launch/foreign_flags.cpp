@@ -26,7 +26,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"PerfDisableSharedMem", kBoolean, kHint},
       {"RestrictContended", kBoolean, kHint},
       {"SegmentedCodeCache", kBoolean, kHint},
-      {"TieredCompilation", kBoolean, kHint},
       {"TrustFinalNonStaticFields", kBoolean, kHint, kExperimental},
       {"UnlockDiagnosticVMOptions", kBoolean, kHint},
       {"UseCompactObjectHeaders", kBoolean, kHint},
