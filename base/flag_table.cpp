@@ -31,6 +31,7 @@ constexpr FlagRange kFlagRanges[] = {
     {"ParallelGCThreads", 0, 1024},       {"MaxTenuringThreshold", 0, 16},
     {"ThreadStackSize", 0, 1 << 20},      {"MaxJavaStackTraceDepth", 0, INT_MAX / 2},
     {"CompileThreshold", 0, INT_MAX / 2}, {"ReservedCodeCacheSize", 1 << 20, int64_t{2} << 30},
+    {"HeapDumpGzipLevel", 0, 9},
 };
 
 FlagRange range_of_flag(std::string_view name, int64_t initial) {

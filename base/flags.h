@@ -43,6 +43,13 @@
   FLAG(bool, StressMoveAtNewCallers, false, "Move every object at the first allocation from each C++ stack")        \
   FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                                    \
   FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")               \
+  FLAG(bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError")                \
+  FLAG(const char*, HeapDumpPath, nullptr, "That file, or its folder; %p is the process id")                        \
+  FLAG(size_t, HeapDumpGzipLevel, 0, "Compress that file, from 1 to 9")                                             \
+  FLAG(bool, UsePerfData, true, "Publish counters for jps and jstat")                                               \
+  FLAG(bool, PerfDisableSharedMem, false, "The same as -XX:-UsePerfData")                                           \
+  FLAG(bool, DisableAttachMechanism, false, "Do not let jcmd and the other tools attach")                           \
+  FLAG(bool, StartAttachListener, false, "Listen for those tools from the start, not from their first signal")      \
   FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                      \
   FLAG(size_t, MaxDirectMemorySize, 0, "Limit on direct buffers")                                                   \
   FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                     \

@@ -216,10 +216,6 @@ std::string G1Heap::find_fault(Thread& self) {
   return fault;
 }
 
-void G1Heap::for_each_reachable(FunctionRef<void(Ref)> visit) {
-  trace_reachable(regions_, Roots(root_sources_), [&](Ref object, Ref) { visit(object); }, [](LoaderData&, Ref) {});
-}
-
 void G1Heap::stop_the_world(Thread& self, PausePurpose purpose, FunctionRef<void(const Roots&)> operation) {
   at_safepoint(self, safepoint_name(purpose), [&] {
     for_each_thread([](Thread& thread) {
@@ -317,7 +313,7 @@ void G1Heap::run_pause(const Roots& roots, PauseKind kind, uint64_t number, Func
   PoolSizes before = measure_pools(record.before);
   collect(record);
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
-  statistics_.record_pause(kind, record.start, before, measure_pools(usage()));
+  statistics_.record(kind, record.title.cause, record.start, before, measure_pools(usage()));
   log_pause(record, usage());
   if (flags.VerifyAfterGC || (flags.VerifyMarking && layout_.remembered.is_complete))
     verify(roots, fmt::format("after GC({})", number));

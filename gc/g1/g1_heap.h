@@ -51,7 +51,8 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
 
   const HeapSizes& sizes() const override { return sizes_; }
   MemoryStatistics& statistics() override { return statistics_; }
-  void for_each_reachable(FunctionRef<void(Ref)> visit) override;
+  const HeapNames& names() const override { return kG1Names; }
+  const RootSources& root_sources() const override { return root_sources_; }
 
   const Regions& regions() const { return regions_; }
 

@@ -80,8 +80,11 @@ void compile(Thread& self, const jit::GraphRequest& request) {
     result = jit::generate_code(graph, {&method, request.osr_bci.has_value(), name});
   }
   vm_counters.compilation_nanos.add(monotonic_nanos() - began);
+  using enum CompilationOutcome;
+  bool is_installed = result.code && install_code(result.code, number, request.osr_bci, constants);
+  count_compilation(method, request.osr_bci.has_value(), is_installed ? kInstalled : result.code ? kOutdated : kFailed);
   if (!result.code) return note_failure(request, result.failure);
-  if (install_code(result.code, number, request.osr_bci, constants) && flags.PrintCompilation)
+  if (is_installed && flags.PrintCompilation)
     log_compilation(*result.code, graph.node_id_limit(), read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
 }
 

@@ -17,13 +17,11 @@ std::span<const ForeignFlag> foreign_flags() {
       {"AlwaysPreTouch", kBoolean, kHint},
       {"AutoCreateSharedArchive", kBoolean, kHint},
       {"ClassUnloading", kBoolean, kHint},
-      {"DisableAttachMechanism", kBoolean, kHint},
       {"DoEscapeAnalysis", kBoolean, kHint},
       {"EnableDynamicAgentLoading", kBoolean, kHint},
       {"OmitStackTraceInFastThrow", kBoolean, kHint},
       {"OptimizeStringConcat", kBoolean, kHint},
       {"ParallelRefProcEnabled", kBoolean, kHint},
-      {"PerfDisableSharedMem", kBoolean, kHint},
       {"RestrictContended", kBoolean, kHint},
       {"SegmentedCodeCache", kBoolean, kHint},
       {"TrustFinalNonStaticFields", kBoolean, kHint, kExperimental},
@@ -34,7 +32,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"UseGCOverheadLimit", kBoolean, kHint},
       {"UseLargePages", kBoolean, kHint},
       {"UseNUMA", kBoolean, kHint},
-      {"UsePerfData", kBoolean, kHint},
       {"UseStringDeduplication", kBoolean, kHint},
       {"UseTransparentHugePages", kBoolean, kHint},
 
@@ -59,13 +56,11 @@ std::span<const ForeignFlag> foreign_flags() {
 
       {"AOTCache", kText, kHint},
       {"ErrorFile", kText, kHint},
-      {"HeapDumpPath", kText, kHint},
       {"SharedArchiveFile", kText, kHint},
 
       {"PrintGCDetails", kBoolean, kDetailedGcLog},
 
       {"CrashOnOutOfMemoryError", kBoolean, kIgnored},
-      {"HeapDumpOnOutOfMemoryError", kBoolean, kIgnored},
       {"PrintVMOptions", kBoolean, kIgnored},
 
       {"CompileCommand", kText, kIgnored},

@@ -72,9 +72,7 @@ class ClassBuilder {
       class_->package->source.compare_exchange_strong(none, definition_.boot_path_entry, std::memory_order_relaxed);
     }
     add_to_hierarchy(self_, *class_);
-    vm_counters.classes_loaded.add(1);
-    if (!class_->loader_data->is_immortal())
-      class_->loader_data->on_free([](void*) { vm_counters.classes_unloaded.add(1); }, nullptr);
+    count_loaded_class(*class_->loader_data, definition_.bytes.size());
     if (is_logged(LogTopic::kClassLoad))
       log_info(LogTopic::kClassLoad, fmt::format("{} source: {}", class_->external_name(), definition_.source));
     return {};
@@ -205,6 +203,7 @@ class ClassBuilder {
     }
   }
 
+  ClassLoadingTimer timer_;
   Thread& self_;
   LoaderTables& loader_;
   const ClassDefinition& definition_;

@@ -82,7 +82,7 @@ bool is_heap_pool(size_t pool) { return pool <= kOldPool; }
 MemoryPool pool_of(JNIEnv* env, jobject bean) { return static_cast<MemoryPool>(pool_beans.index_of(env, bean)); }
 MemoryStatistics& memory_statistics() { return inspect(*the_heap).statistics(); }
 
-PauseHistory history_of(JNIEnv* env, jobject collector) {
+CollectionHistory history_of(JNIEnv* env, jobject collector) {
   return memory_statistics().history(static_cast<PauseKind>(manager_beans.index_of(env, collector)));
 }
 
@@ -179,9 +179,9 @@ jobject pool_peak_usage(JNIEnv* env, jobject pool) {
 jobject pool_usage_after_collection(JNIEnv* env, jobject pool) {
   MemoryPool index = pool_of(env, pool);
   if (!is_heap_pool(index)) return nullptr;
-  PauseHistory latest;
+  CollectionHistory latest;
   for (PauseKind kind : {kYoungPause, kCyclePause, kFullPause}) {
-    PauseHistory history = memory_statistics().history(kind);
+    CollectionHistory history = memory_statistics().history(kind);
     if (kManagers[kind].manages(index) && history.end > latest.end) latest = history;
   }
   return make_pool_usage(env, index, latest.after[index]);
@@ -203,7 +203,7 @@ jint describe_collection_attributes(JNIEnv*, jobject, CollectionAttribute* attri
 }
 
 void describe_last_collection(JNIEnv* env, jobject collector, LastCollection* last) {
-  PauseHistory history = history_of(env, collector);
+  CollectionHistory history = history_of(env, collector);
   last->number = history.count;
   if (history.count == 0) return;
   last->start_millis = (history.start - log_start_nanos()) / kNanosPerMilli;

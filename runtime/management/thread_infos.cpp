@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "gc/memory_statistics.h"
+#include "gc/reachable_objects.h"
 #include "objects/loader_data.h"
 #include "runtime/jni/entry.h"
 #include "runtime/management/functions.h"
@@ -69,7 +69,7 @@ SeenThread see_thread(Thread& self, const StoppedThread& stopped, Ref lock_owner
 // Only a synchronizer knows its owner, so this traces the heap.
 void see_synchronizers(Thread& self, std::span<SeenThread> threads) {
   std::unordered_map<Ref, std::vector<Ref>> by_owner;
-  inspect(*the_heap).for_each_reachable([&](Ref object) {
+  ReachableObjects(*the_heap).for_each([&](Ref object) {
     if (Ref owner = owner_of_synchronizer(object)) by_owner[owner].push_back(object);
   });
   for (SeenThread& seen : threads) {
