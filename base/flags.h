@@ -80,6 +80,9 @@
   FLAG(size_t, ReservedCodeCacheSize, 240 << 20, "Limit on compiled code")                                          \
   FLAG(bool, DumpPerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                              \
   FLAG(bool, UseCpuExtensions, true, "Compile for all that the processor has, not only for SSE2")                   \
+  FLAG(bool, UseLibraryRoutines, true, "Run the VM's own routines in place of some methods of the library")         \
+  FLAG(bool, UseAVX512, true, "Let those routines use AVX-512, where the processor has it")                         \
+  FLAG(bool, UseSHA, true, "Let those routines use the processor's SHA instructions")                               \
   FLAG(bool, PrintCompilation, false, "Log each compilation and deoptimisation")
 
 namespace weft {
