@@ -42,6 +42,7 @@
   FLAG(int64_t, StressMoveInterval, 0, "Move every object at each Nth allocation; 0 is off")                        \
   FLAG(bool, StressMoveAtNewCallers, false, "Move every object at the first allocation from each C++ stack")        \
   FLAG(bool, PrintGC, false, "Log each collection, as -Xlog:gc")                                                    \
+  FLAG(const char*, RecordPauses, nullptr, "File for all that holds threads up, which `weft pauses` reads")         \
   FLAG(bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metaspace runs out")               \
   FLAG(bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError")                \
   FLAG(const char*, HeapDumpPath, nullptr, "That file, or its folder; %p is the process id")                        \

@@ -2,8 +2,11 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
+#include <pthread.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/machine.h"
@@ -12,6 +15,15 @@
 namespace weft {
 namespace {
 
+// A worker would otherwise bear the name of the thread that first needed it.
+struct WorkerNamer final : tbb::task_scheduler_observer {
+  explicit WorkerNamer(tbb::task_arena& arena) : task_scheduler_observer(arena) { observe(); }
+  void on_scheduler_entry(bool is_worker) override {
+    static thread_local bool is_named = false;
+    if (is_worker && !std::exchange(is_named, true)) pthread_setname_np(pthread_self(), "GC Worker");
+  }
+};
+
 struct TbbPool {
   // oneTBB would stop at the processors it can see, but the flags may ask for more.
   explicit TbbPool(int threads)
@@ -19,6 +31,7 @@ struct TbbPool {
 
   tbb::global_control limit;
   tbb::task_arena arena;
+  WorkerNamer namer{arena};
 };
 
 }  // namespace

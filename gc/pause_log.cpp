@@ -11,6 +11,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "base/units.h"
+#include "threads/hold_ups.h"
 
 namespace weft {
 namespace {
@@ -63,6 +64,7 @@ std::string describe_title(const PauseTitle& title) {
 
 void log_young_phases(const PauseRecord& pause, int64_t nanos) {
   const auto phase = [&](std::string_view name, int64_t phase_nanos) {
+    record_phase(name, phase_nanos);
     log_formatted(LogTopic::kGcPhases, "GC({})   {}: {:.2f}ms", pause.number, name, in_millis(phase_nanos));
   };
   phase("Pre Evacuate Collection Set", pause.prepare_nanos);
@@ -174,12 +176,13 @@ PauseRecord begin_pause_record(uint64_t number, const HeapUsage& before) {
 
 void announce_pause(PauseRecord& pause, PauseTitle title) {
   pause.title = title;
+  if (hold_up_recorder) record_collection(describe_title(title));
   if (is_logged(LogTopic::kGcStart))
     log_formatted(LogTopic::kGcStart, "GC({}) {}", pause.number, describe_title(title));
 }
 
 void log_pause(const PauseRecord& pause, const HeapUsage& after) {
-  if (logged_topics == 0) return;
+  if (logged_topics == 0 && !hold_up_recorder) return;
   const int64_t nanos = monotonic_nanos() - pause.start;
   if (!pause.title.kind.empty() && is_logged_as_g1()) log_young_phases(pause, nanos);
   // The pauses of a concurrent cycle have no cause, and move nothing.

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "threads/backoff.h"
+#include "threads/hold_ups.h"
 #include "threads/thread_control.h"
 
 namespace weft {
@@ -19,8 +20,10 @@ void sleep_until_progress(uint32_t ticket) {
   thread_progress.wait(ticket, Deadline::after_millis(kLongestRequesterSleepMillis));
 }
 
-void post_request(HandshakeRequest& request, ThreadControl& target, const FunctionRef<void(Thread&)>& closure) {
+void post_request(HandshakeRequest& request, ThreadControl& target, const FunctionRef<void(Thread&)>& closure,
+                  std::string_view name) {
   request.closure = &closure;
+  request.name = name;
   request.target = &target;
   target.retain();
   target.post(request);
@@ -31,7 +34,9 @@ bool try_finish(HandshakeRequest& request) {
   // Pairs with the release in serve_requests().
   if (request.done.load(std::memory_order_acquire)) return true;
   if (!request.target->try_claim()) return false;
-  request.target->serve_requests();
+  const int64_t start = hold_up_recorder ? monotonic_nanos() : 0;
+  const std::string_view name = request.target->serve_requests();
+  if (hold_up_recorder) request.target->served_in_place = {name, start, monotonic_nanos()};
   request.target->end_claim();
   claims_ended.notify_all();
   thread_progress.notify_all();
@@ -63,20 +68,36 @@ void await_progress(FunctionRef<bool()> condition) {
   }
 }
 
-void stop_others(Thread& self) {
+struct Arrival {
+  Thread* thread = nullptr;
+  int64_t time = 0;
+};
+
+// Returns the thread that stopped last, if hold-ups are recorded and any was running.
+Arrival stop_others(Thread& self) {
   // Relaxed: the count decides only who goes first.
   await_progress([] { return threads_resuming.load(std::memory_order_relaxed) == 0; });
   for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
     if (other == self.control) continue;
     other->claimed_for_safepoint = other->try_claim();
+    if (other->claimed_for_safepoint) continue;
+    other->stopped_at.store(0, std::memory_order_relaxed);
     // Relaxed: the claim that follows carries the order.
-    if (!other->claimed_for_safepoint) other->thread.poll_word.fetch_or(kStopBit, std::memory_order_relaxed);
+    other->thread.poll_word.fetch_or(kStopBit, std::memory_order_relaxed);
   }
+  Arrival last;
   for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
     if (other == self.control || other->claimed_for_safepoint) continue;
-    await_progress([other] { return other->try_claim(); });
+    const bool was_safe = other->try_claim();
+    if (!was_safe) await_progress([other] { return other->try_claim(); });
     other->thread.poll_word.fetch_and(~kStopBit, std::memory_order_relaxed);
+    if (!hold_up_recorder) continue;
+    // A thread is Safe a moment before it notes the time.
+    int64_t time = other->stopped_at.load(std::memory_order_relaxed);
+    if (time == 0 && !was_safe) time = monotonic_nanos();
+    if (time > last.time) last = {&other->thread, time};
   }
+  return last;
 }
 
 void resume_others(Thread& self) {
@@ -90,13 +111,12 @@ void resume_others(Thread& self) {
 constinit int64_t last_safepoint_end = 0;
 
 struct SafepointTimes {
-  static int64_t now() { return is_logged(LogTopic::kSafepoint) ? monotonic_nanos() : 0; }
+  static int64_t now() { return hold_up_recorder || is_logged(LogTopic::kSafepoint) ? monotonic_nanos() : 0; }
 
   int64_t start = now(), reached = 0, done = 0;
 };
 
-void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& times) {
-  const int64_t end = monotonic_nanos();
+void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& times, int64_t end) {
   const int64_t since_last = times.start - (last_safepoint_end != 0 ? last_safepoint_end : log_start_nanos());
   last_safepoint_end = end;
   size_t runnable = 0, total = 0;
@@ -113,13 +133,13 @@ void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& ti
 
 }  // namespace
 
-PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure) : closure_(closure) {
+PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name) : closure_(closure) {
   MutexLock lock(thread_list.posting_lock);
   for (ThreadControl* target = thread_list.oldest; target; target = target->newer) count_++;
   requests_ = std::make_unique<HandshakeRequest[]>(count_);
   HandshakeRequest* request = requests_.get();
   for (ThreadControl* target = thread_list.oldest; target; target = target->newer)
-    post_request(*request++, *target, closure_);
+    post_request(*request++, *target, closure_, name);
 }
 
 PendingHandshake::~PendingHandshake() = default;
@@ -128,15 +148,18 @@ void PendingHandshake::finish(Thread& self) {
   for (size_t i = 0; i < count_; i++) finish_request(self, requests_[i]);
 }
 
-void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure) { PendingHandshake(closure).finish(self); }
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string_view name) {
+  PendingHandshake(closure, name).finish(self);
+}
 
-bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure) {
+bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure,
+               std::string_view name) {
   HandshakeRequest request;
   {
     MutexLock lock(thread_list.posting_lock);
     Thread* target = find_target();
     if (!target) return false;
-    post_request(request, *target->control, closure);
+    post_request(request, *target->control, closure, name);
   }
   finish_request(self, request);
   return true;
@@ -145,15 +168,21 @@ bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<voi
 void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation) {
   WEFT_CHECK(self.is_running());
   SafeMutexLock lock(self, thread_list.safepoint_lock);
+  CpuShare cpu;
+  if (hold_up_recorder) cpu.start();
   SafepointTimes times;
-  stop_others(self);
+  const Arrival last = stop_others(self);
   times.reached = SafepointTimes::now();
+  if (last.thread) hold_up_recorder->set_late_thread(*last.thread, last.time - times.start);
   hold_log();
   notify_safepoint_observers();
   operation();
   times.done = SafepointTimes::now();
   resume_others(self);
-  if (is_logged(LogTopic::kSafepoint)) log_safepoint(self, name, times);
+  const int64_t end = SafepointTimes::now();
+  if (hold_up_recorder)
+    hold_up_recorder->end_safepoint({name, times.start, times.reached, times.done, end, cpu.take()});
+  if (is_logged(LogTopic::kSafepoint)) log_safepoint(self, name, times, end);
   release_log();
 }
 

@@ -11,11 +11,13 @@ namespace weft {
 
 // Each of these is a safepoint for `self`. A closure runs on any thread, while its target's stack and roots stand
 // still. It may read the heap, but must not allocate there, poll, block or start another handshake.
+// `name` is a literal, for threads/hold_ups.h.
 
 // Runs `closure` once for every attached thread, `self` included, without stopping them all at once.
-void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure);
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string_view name = "Handshake");
 // `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
-bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure);
+bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure,
+               std::string_view name = "Handshake");
 // Runs `operation` on this thread while every other one is stopped. One runs at a time. `name` is for
 // -Xlog:safepoint.
 void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation);
@@ -28,7 +30,7 @@ struct HandshakeRequest;
 class PendingHandshake {
  public:
   // No safepoint.
-  explicit PendingHandshake(FunctionRef<void(Thread&)> closure);
+  explicit PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name = "Handshake");
   ~PendingHandshake();
   // Once, by any thread.
   void finish(Thread& self);

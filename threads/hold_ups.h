@@ -3,7 +3,7 @@
 //
 // Safepoints and handshakes report themselves. A collector adds its stalls and assists, the titles and phases of its
 // pauses, and the heap (gc/heap_record.h). Its own threads count as collector time if their names begin with "GC ".
-// Every string_view here must outlive the VM, as a literal does.
+// The cause of a hold-up must last until it ends.
 #pragma once
 
 #include <cstddef>
@@ -26,17 +26,20 @@ struct SafepointPhase {
   int64_t nanos;
 };
 
-// Times are on the monotonic clock.
+// Times are on the monotonic clock. Processor time is the reporting thread's, without that of reports nested in it.
+struct HoldUpTimes {
+  int64_t start, end, cpu_nanos;
+};
+
 struct SafepointReport {
   std::string_view name;
-  int64_t start, reached, done, end;
-  int64_t cpu_nanos;  // Of the thread that ran it.
+  int64_t start, reached, done, end, cpu_nanos;
 };
 
 class HoldUpRecorder {
  public:
   // `self` is Running. Only a thread that has a java.lang.Thread is the program's, and the others are ignored.
-  virtual void add_hold_up(Thread& self, HoldUpKind kind, std::string_view cause, int64_t start, int64_t cpu_nanos) = 0;
+  virtual void add_hold_up(Thread& self, HoldUpKind kind, std::string_view cause, HoldUpTimes times) = 0;
 
   // These three are inside at_safepoint, and describe the safepoint that end_safepoint() then reports.
   virtual void set_late_thread(Thread& late, int64_t nanos) = 0;
@@ -58,26 +61,46 @@ class HoldUpRecorder {
 // Null unless recording. Written while the VM starts.
 inline constinit HoldUpRecorder* hold_up_recorder = nullptr;
 
+// The current thread's processor time from start() to take(), less what others took meanwhile.
+class CpuShare {
+ public:
+  void start() { at_start_ = untaken(); }
+  int64_t take() const {
+    const int64_t share = untaken() - at_start_;
+    taken_ += share;
+    return share;
+  }
+
+ private:
+  static int64_t untaken() { return read_clock(CLOCK_THREAD_CPUTIME_ID) - taken_; }
+
+  static inline constinit thread_local int64_t taken_ = 0;
+  int64_t at_start_ = 0;
+};
+
 // Reports its scope, at whose end `self` is Running. It may contain safe regions.
 class HoldUp {
  public:
   HoldUp(Thread& self, HoldUpKind kind, std::string_view cause) : self_(self), kind_(kind), cause_(cause) {
     if (!hold_up_recorder) [[likely]]
       return;
+    cpu_.start();
     start_ = monotonic_nanos();
-    cpu_at_start_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
   }
   HoldUp(const HoldUp&) = delete;
   ~HoldUp() {
     if (start_ != 0) [[unlikely]]
-      hold_up_recorder->add_hold_up(self_, kind_, cause_, start_, read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_);
+      hold_up_recorder->add_hold_up(self_, kind_, cause_, {start_, monotonic_nanos(), cpu_.take()});
   }
+
+  void set_cause(std::string_view cause) { cause_ = cause; }
 
  private:
   Thread& self_;
   HoldUpKind kind_;
   std::string_view cause_;
-  int64_t start_ = 0, cpu_at_start_ = 0;
+  int64_t start_ = 0;
+  CpuShare cpu_;
 };
 
 // Inside at_safepoint: it is the collector's, as in "Pause Young (Mixed) (G1 Evacuation Pause)". The last two may be

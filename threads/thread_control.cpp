@@ -1,6 +1,9 @@
 #include "threads/thread_control.h"
 
+#include <algorithm>
+
 #include "base/virtual_memory.h"
+#include "threads/hold_ups.h"
 
 namespace weft {
 
@@ -35,18 +38,21 @@ void ThreadControl::post(HandshakeRequest& request) {
   thread.poll_word.fetch_or(kHandshakeBit, std::memory_order_release);
 }
 
-void ThreadControl::serve_requests() {
+std::string_view ThreadControl::serve_requests() {
   // Both pair with post().
   thread.poll_word.fetch_and(~kHandshakeBit, std::memory_order_acquire);
   HandshakeRequest* request = mailbox.exchange(nullptr, std::memory_order_acquire);
+  std::string_view name;
   while (request) {
     HandshakeRequest* next = request->next;
+    name = request->name;
     (*request->closure)(thread);
     thread.may_have_changed = true;
     // Pairs with the acquire in try_finish(): publishes what the closure wrote.
     request->done.store(true, std::memory_order_release);
     request = next;
   }
+  return name;
 }
 
 // Relaxed: the caller holds a lock that keeps the list's reference.
@@ -64,7 +70,8 @@ bool has_poll_bit(const Thread& thread, uint32_t bit) { return thread.poll_word.
 
 void serve_own_requests(Thread& self) {
   if (!has_poll_bit(self, kHandshakeBit)) return;
-  self.control->serve_requests();
+  HoldUp hold_up(self, HoldUpKind::kHandshake, "");
+  hold_up.set_cause(self.control->serve_requests());
   thread_progress.notify_all();
 }
 
@@ -76,9 +83,14 @@ void Thread::poll_slow() {
   if (has_poll_bit(*this, kStopBit)) wait_to_resume();
 }
 
-void Thread::announce_safe() { thread_progress.notify_all(); }
+void Thread::announce_safe() {
+  if (int64_t never = 0; hold_up_recorder && has_poll_bit(*this, kStopBit))
+    control->stopped_at.compare_exchange_strong(never, monotonic_nanos(), std::memory_order_relaxed);
+  thread_progress.notify_all();
+}
 
 void Thread::wait_to_resume() {
+  const int64_t start = hold_up_recorder ? monotonic_nanos() : 0;
   // Relaxed: the count decides only who goes first.
   threads_resuming.fetch_add(1, std::memory_order_relaxed);
   if (is_running()) enter_safe_region();
@@ -90,6 +102,10 @@ void Thread::wait_to_resume() {
   if (threads_resuming.fetch_sub(1, std::memory_order_relaxed) == 1) thread_progress.notify_all();
   // A new stop waits for the next poll, so the thread gets somewhere between any two.
   serve_own_requests(*this);
+  // A safepoint reports itself. A closure that ran in the thread's place held it up only once it wanted to resume.
+  if (const auto& served = control->served_in_place; served.end > start)
+    hold_up_recorder->add_hold_up(*this, HoldUpKind::kHandshake, served.name,
+                                  {std::max(start, served.start), served.end, 0});
 }
 
 }  // namespace weft

@@ -16,6 +16,7 @@
 #pragma once
 
 #include <atomic>
+#include <string_view>
 
 #include "base/function_ref.h"
 #include "threads/event_count.h"
@@ -30,6 +31,7 @@ inline constexpr uint32_t kStopBit = 2;
 // Lives with its requester, who may free it as soon as it is done.
 struct HandshakeRequest {
   const FunctionRef<void(Thread&)>* closure = nullptr;
+  std::string_view name;
   ThreadControl* target = nullptr;
   HandshakeRequest* next = nullptr;
   std::atomic<bool> done = false;
@@ -46,8 +48,8 @@ struct ThreadControl {
   // The caller then notifies `claims_ended`.
   void end_claim();
   void post(HandshakeRequest& request);
-  // By whoever has the stack.
-  void serve_requests();
+  // By whoever has the stack. Returns the name of one of them.
+  std::string_view serve_requests();
 
   // The thread list holds one reference and each request in flight another, so a requester may look at a thread that
   // has detached. It will find its request done and the thread never Safe.
@@ -62,6 +64,15 @@ struct ThreadControl {
   ThreadControl* newer = nullptr;
   bool claimed_for_safepoint = false;  // Belongs to the holder of ThreadList::safepoint_lock.
   size_t mapped_stack_bytes = 0;       // Zero if the Java stack is borrowed.
+
+  // These two are kept only while hold-ups are recorded.
+  // When the thread first became Safe under kStopBit, or zero. Relaxed: it decides only who is named as late.
+  std::atomic<int64_t> stopped_at = 0;
+  // The last requests that a claimant served. Belongs to whoever has the stack.
+  struct {
+    std::string_view name;
+    int64_t start = 0, end = 0;
+  } served_in_place;
 };
 
 // Changes under both locks, so either is enough to read it.

@@ -11,9 +11,11 @@
 #include "base/process_barrier.h"
 #include "gc/g1/invariants.h"
 #include "gc/global_handles.h"
+#include "gc/heap_record.h"
 #include "gc/snapshot_barrier.h"
 #include "gc/tlab.h"
 #include "threads/handshake.h"
+#include "threads/hold_ups.h"
 
 namespace weft::g1 {
 namespace {
@@ -79,6 +81,7 @@ std::byte* G1Heap::find_memory(Thread& self, size_t size) {
       }
       if (memory || !may_wait) return memory;
     }
+    HoldUp stall(self, HoldUpKind::kAllocationStall, "Allocation Stall");
     int64_t start = monotonic_nanos();
     await_marking(self);
     log_allocation_stall(self, monotonic_nanos() - start);
@@ -311,7 +314,9 @@ void G1Heap::run_pause(const Roots& roots, PauseKind kind, uint64_t number, Func
   PauseRecord record = begin_pause_record(number, usage());
   record.start_of_work = read_clock(CLOCK_THREAD_CPUTIME_ID);
   PoolSizes before = measure_pools(record.before);
+  record_heap(regions_, record.before.used, record.before.committed);
   collect(record);
+  record_heap(regions_, used_bytes(), committed_bytes());
   layout_.references.advance_soft_clock(sizes_.max - used_bytes());
   statistics_.record(kind, record.title.cause, record.start, before, measure_pools(usage()));
   log_pause(record, usage());

@@ -1,6 +1,7 @@
 // Brings the class library up, in the order that it depends on.
 #include <fmt/core.h>
 
+#include "base/flags.h"
 #include "base/units.h"
 #include "gc/global_handles.h"
 #include "gc/pause_log.h"
@@ -11,6 +12,7 @@
 #include "runtime/launch/vm.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/known.h"
+#include "runtime/recording/pause_recording.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -87,6 +89,7 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   if (jint status = parse_arguments(init_args); status != JNI_OK) return status;
   install_signal_handlers();
   std::string error;
+  if (flags.RecordPauses && !start_pause_recording(flags.RecordPauses, error)) fail_initialization(error);
   the_heap = Heap::create(error).release();
   if (!the_heap) fail_initialization(error);
   java_name_of_thread = read_java_name;
