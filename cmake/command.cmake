@@ -2,11 +2,12 @@
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS stress/command/*.cpp)
 add_executable(weft)
 weft_add_sources(weft ${command_sources})
-target_link_libraries(weft PRIVATE weft_base CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(weft PRIVATE weft_base CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 # The command mostly waits for VMs; optimising its libraries' templates would only cost build time.
 target_compile_options(weft PRIVATE -fexceptions -O0)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
@@ -42,5 +43,4 @@ function(weft_add_jar name folder)
   add_dependencies(weft ${name}_jar)
 endfunction()
 
-weft_add_jar(litmus stress/litmus OPTIONS --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
-             --add-exports java.base/jdk.internal.vm.annotation=ALL-UNNAMED)
+include(cmake/litmus.cmake)

@@ -2,7 +2,6 @@
 
 set(harness "${PROJECT_SOURCE_DIR}/tests/harness")
 set(classes "${PROJECT_BINARY_DIR}/classes")
-set(host_java "${WEFT_HOST_JDK}/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 
 set(mode_default "")
 set(mode_interpreter -Xint)
@@ -62,7 +61,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
 set(subject "${PROJECT_SOURCE_DIR}/tests/launch/Subject.java")
 add_custom_command(
   OUTPUT "${classes}/compiled"
-  COMMAND ${host_java} "${harness}/CompileEach.java" "${classes}" ${programs} "${subject}"
+  COMMAND ${WEFT_HOST_JAVA} "${harness}/CompileEach.java" "${classes}" ${programs} "${subject}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${classes}/compiled"
   DEPENDS ${programs} "${subject}" "${harness}/CompileEach.java"
   COMMENT "Compiling the Java tests"

@@ -1,6 +1,8 @@
 # The target `jdk`: a JAVA_HOME in <binary dir>/jdk with Weft's VM and launcher, and the host JDK's class library.
 
 set(WEFT_HOME "${PROJECT_BINARY_DIR}/jdk")
+# Runs the short programs that build things.
+set(WEFT_HOST_JAVA "${WEFT_HOST_JDK}/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 
 file(CONFIGURE OUTPUT empty.cpp CONTENT "") # CMake wants a source.
 add_library(jvm SHARED "${PROJECT_BINARY_DIR}/empty.cpp")
