@@ -56,6 +56,7 @@
   FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                     \
   FLAG(bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes")                                  \
   FLAG(bool, BytecodeVerificationRemote, true, "Verify the classes of other loaders")                               \
+  FLAG(bool, RestrictContended, true, "Pad for @Contended only in the classes of the JDK")                          \
   FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")               \
   FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                          \
   FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                  \

@@ -70,8 +70,13 @@ void apply_vm_annotations(const ConstantPool& pool, Bytes attribute, Method& met
 }
 
 void apply_vm_annotations(const ConstantPool& pool, Bytes attribute, Field& field) {
-  for_each_vm_annotation(pool, attribute, [&](std::string_view type, ByteReader pairs) {
+  for_each_vm_annotation(pool, attribute, [&](std::string_view type, ByteReader) {
     if (type == "Stable;") field.is_stable = true;
+  });
+}
+
+void apply_contended_annotation(const ConstantPool& pool, Bytes attribute, Field& field) {
+  for_each_vm_annotation(pool, attribute, [&](std::string_view type, ByteReader pairs) {
     if (type != "Contended;") return;
     field.is_contended = true;
     field.contention_group_index = contention_group_in(pool, pairs);

@@ -9,6 +9,7 @@ namespace weft {
 
 void apply_vm_annotations(const ConstantPool& pool, Bytes attribute, Method& method);
 void apply_vm_annotations(const ConstantPool& pool, Bytes attribute, Field& field);
+void apply_contended_annotation(const ConstantPool& pool, Bytes attribute, Field& field);
 bool has_contended_annotation(const ConstantPool& pool, Bytes attribute);
 
 }  // namespace weft

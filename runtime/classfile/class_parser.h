@@ -137,6 +137,10 @@ class ClassParser {
   bool has_vm_annotations(const Attribute& attribute) const {
     return attribute.kind == AttributeKind::kRuntimeVisibleAnnotations && options_.is_privileged;
   }
+  bool may_say_contended(const Attribute& attribute) const {
+    return attribute.kind == AttributeKind::kRuntimeVisibleAnnotations &&
+           (options_.is_privileged || options_.honours_contended);
+  }
   bool check_unique(const Attribute& attribute, Holder holder);
   bool check_common_attribute(const Attribute& attribute, Holder holder);
   bool check_signature(const Attribute& attribute, Holder holder);

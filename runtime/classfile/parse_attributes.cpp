@@ -124,7 +124,7 @@ bool ClassParser::parse_class_attributes() {
   Attribute attribute;
   for (uint32_t left = in_.u16(); left > 0; --left) {
     if (!begin_attribute(attribute, "Attribute name has bad constant pool index {}")) return false;
-    if (has_vm_annotations(attribute)) parsed_.is_contended = has_contended_annotation(*pool_, body_of(attribute));
+    if (may_say_contended(attribute)) parsed_.is_contended = has_contended_annotation(*pool_, body_of(attribute));
     parsed_.is_record |= attribute.kind == AttributeKind::kRecord;
     bool is_good = attribute.kind == AttributeKind::kBootstrapMethods
                        ? parse_bootstrap_methods(attribute)

@@ -62,6 +62,7 @@ bool ClassParser::parse_field(Field& field) {
   for (uint32_t left = in_.u16(); left > 0; --left) {
     if (!begin_attribute(attribute, "Invalid field attribute index {}")) return false;
     if (has_vm_annotations(attribute)) apply_vm_annotations(*pool_, body_of(attribute), field);
+    if (may_say_contended(attribute)) apply_contended_annotation(*pool_, body_of(attribute), field);
     bool is_constant = attribute.kind == AttributeKind::kConstantValue && field.is_static();
     if (!(is_constant ? parse_constant_value(attribute, field) : check_common_attribute(attribute, Holder::kField)) ||
         !end_attribute(attribute))

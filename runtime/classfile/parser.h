@@ -18,7 +18,8 @@ struct ParseOptions {
   std::string_view name;
   // Skips the checks of names, descriptors, UTF-8, flags and duplicates, as for the classes that are not verified.
   bool is_trusted = false;
-  bool is_privileged = false;  // Honours the VM's annotations: for the boot and platform loaders.
+  bool is_privileged = false;      // Honours the VM's annotations: for the boot and platform loaders.
+  bool honours_contended = false;  // That one annotation, even if not privileged.
   bool is_hidden = false;
   bool preview_enabled = false;
   uint32_t spare_fields = 0;  // Zeroed Field records to leave after the declared ones, for injected fields.

@@ -16,13 +16,14 @@ std::span<const ForeignFlag> foreign_flags() {
 
       {"AlwaysPreTouch", kBoolean, kHint},
       {"AutoCreateSharedArchive", kBoolean, kHint},
+      {"C1ProfileCalls", kBoolean, kHint},  // Accepting it tells jcstress that there is a quick pipeline.
       {"ClassUnloading", kBoolean, kHint},
+      {"DebugNonSafepoints", kBoolean, kHint},
       {"DoEscapeAnalysis", kBoolean, kHint},
       {"EnableDynamicAgentLoading", kBoolean, kHint},
       {"OmitStackTraceInFastThrow", kBoolean, kHint},
       {"OptimizeStringConcat", kBoolean, kHint},
       {"ParallelRefProcEnabled", kBoolean, kHint},
-      {"RestrictContended", kBoolean, kHint},
       {"SegmentedCodeCache", kBoolean, kHint},
       {"TrustFinalNonStaticFields", kBoolean, kHint, kExperimental},
       {"UnlockDiagnosticVMOptions", kBoolean, kHint},
@@ -31,6 +32,7 @@ std::span<const ForeignFlag> foreign_flags() {
       {"UseCompressedOops", kBoolean, kHint},
       {"UseGCOverheadLimit", kBoolean, kHint},
       {"UseLargePages", kBoolean, kHint},
+      {"UseLoopPredicate", kBoolean, kHint},  // Accepting it tells jcstress that there is a full pipeline.
       {"UseNUMA", kBoolean, kHint},
       {"UseStringDeduplication", kBoolean, kHint},
       {"UseTransparentHugePages", kBoolean, kHint},
@@ -38,6 +40,7 @@ std::span<const ForeignFlag> foreign_flags() {
       {"AutoBoxCacheMax", kNumber, kHint},
       {"CICompilerCount", kNumber, kHint},
       {"CompressedClassSpaceSize", kNumber, kHint},
+      {"G1ConcRefinementThreads", kNumber, kHint},
       {"G1MaxNewSizePercent", kNumber, kHint, kExperimental},
       {"G1NewSizePercent", kNumber, kHint, kExperimental},
       {"G1ReservePercent", kNumber, kHint},
@@ -61,7 +64,9 @@ std::span<const ForeignFlag> foreign_flags() {
       {"PrintGCDetails", kBoolean, kDetailedGcLog},
 
       {"CrashOnOutOfMemoryError", kBoolean, kIgnored},
+      {"EnableThreadSMRStatistics", kBoolean, kIgnored},
       {"PrintVMOptions", kBoolean, kIgnored},
+      {"VerifyBeforeExit", kBoolean, kIgnored},
 
       {"CompileCommand", kText, kIgnored},
       {"NativeMemoryTracking", kText, kIgnored},
@@ -75,6 +80,7 @@ std::span<const ForeignFlag> foreign_flags() {
 
       {"AOTCacheOutput", kText, kRefused},
       {"ArchiveClassesAtExit", kText, kRefused},
+      {"CompilerDirectivesFile", kText, kRefused},
       {"ReplaySeed", kText, kRefused},
       {"StartFlightRecording", kText, kRefused},
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "objects/bytecodes.h"
 #include "runtime/classfile/parser.h"
@@ -87,6 +88,7 @@ class ClassBuilder {
     options.name = definition_.name.value_or("");
     options.is_trusted = !should_verify(draft_.owner());
     options.is_privileged = loader_.is_privileged() || (hidden_ && hidden_->honours_vm_annotations);
+    options.honours_contended = !flags.RestrictContended;
     options.is_hidden = hidden_;
     options.preview_enabled = arguments().enable_preview;
     options.spare_fields = static_cast<uint32_t>(injected_.size());
