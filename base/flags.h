@@ -54,6 +54,9 @@
   FLAG(size_t, MaxMetaspaceSize, 0, "Limit on class metadata")                                                      \
   FLAG(size_t, MaxDirectMemorySize, 0, "Limit on direct buffers")                                                   \
   FLAG(size_t, ThreadStackSize, 1024, "Java stack of a thread in KiB, as -Xss")                                     \
+  FLAG(int64_t, ThreadPriorityPolicy, 0, "1 gives each Java priority a nice value; raising one takes privilege")    \
+  FLAG(bool, UseBiasedLocking, true, "Let the one thread that uses a lock take it with no atomic instruction")      \
+  FLAG(bool, UseSpinning, true, "Spin before sleeping on a lock or a permit, where that has paid")                  \
   FLAG(bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes")                                  \
   FLAG(bool, BytecodeVerificationRemote, true, "Verify the classes of other loaders")                               \
   FLAG(bool, RestrictContended, true, "Pad for @Contended only in the classes of the JDK")                          \

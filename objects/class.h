@@ -85,6 +85,9 @@ struct Class : AccessFlags {
   // For an interface: null, its one implementing class that is not abstract, or itself once there are several.
   Shared<Class*> implementor;
   Shared<bool> has_subclass;
+  // How its instances have fared with biased locks; see sync/bias.h.
+  Shared<bool> is_never_biased;
+  Shared<uint32_t> bias_cost, bias_cost_second;
   uint32_t fields_end;   // Where a subclass's instance fields may start.
   uint32_t mirror_size;  // With the static fields.
   // Hash tables of positions plus one in `methods` and `fields`. Empty where a linear search is as quick.

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 
+#include "sync/bias.h"
 #include "sync/lock_word.h"
-#include "sync/monitor_table.h"
-#include "threads/backoff.h"
+#include "sync/monitor.h"
+#include "sync/spinning.h"
+#include "sync/unmounted.h"
 
 namespace weft {
 namespace {
 
-// Pairs with the release in try_inflate(): the monitor that the word names is set up.
-uint32_t load_lock_word(Ref object) { return object->lock_word.load_acquire(); }
-
-Monitor& monitor_in(uint32_t word) { return MonitorTable::instance().at(lock_payload(word)); }
+// A thread that meets contention again this soon does little but use the lock. Each time that such threads take
+// turns, the lock and its data cross between caches, so they do best in long turns: the loser stays away for longer.
+constexpr int64_t kSaturatedGapNanos = 1'000;
+constexpr int32_t kShortestDelayNanos = 40, kLongestDelayNanos = 3'000;
 
 Ref* find_newest_entry(const LockStack& locks, Ref object) {
   for (Ref* entry = locks.top; entry != locks.base;) {
@@ -21,52 +23,9 @@ Ref* find_newest_entry(const LockStack& locks, Ref object) {
   return nullptr;
 }
 
-void push_lock_entry(LockStack& locks, Ref object, bool recursive) {
+void push_lock_entry(LockStack& locks, Ref object, bool releases) {
   if (locks.top == locks.end) locks.grow();
-  *locks.top++ = LockStack::entry_for(object, recursive);
-}
-
-// Takes a lock that nobody holds.
-bool try_acquire_lock(Ref object) {
-  for (;;) {
-    uint32_t word = load_lock_word(object);
-    if (lock_tag(word) == kInflatedTag) return monitor_in(word).try_acquire();
-    if (lock_tag(word) == kThinTag) return false;
-    // Pairs with the release of the thin lock.
-    if (object->lock_word.atomic().compare_exchange_weak(word, word | kThinTag, std::memory_order_acquire)) return true;
-  }
-}
-
-void release_lock(Ref object) {
-  for (;;) {
-    uint32_t word = load_lock_word(object);
-    if (lock_tag(word) == kInflatedTag) return monitor_in(word).release();
-    WEFT_ASSERT(lock_tag(word) == kThinTag);
-    // Pairs with the acquire of the thin lock.
-    if (object->lock_word.atomic().compare_exchange_weak(word, word - kThinTag, std::memory_order_release)) return;
-  }
-}
-
-// The monitor of a lock that is held, good until the next safepoint. Null if the caller should look at the lock again.
-// A safepoint when it returns null.
-Monitor* try_inflate(Thread& self, Ref object) {
-  uint32_t word = load_lock_word(object);
-  Monitor* fresh = nullptr;
-  while (lock_tag(word) == kThinTag) {
-    if (!fresh) fresh = MonitorTable::instance().try_take();
-    if (!fresh) {
-      MonitorTable::instance().replenish(self);
-      return nullptr;
-    }
-    fresh->take_over(object, lock_payload(word));
-    // Pairs with load_lock_word().
-    if (object->lock_word.atomic().compare_exchange_weak(word, make_lock_word(fresh->index, kInflatedTag),
-                                                         std::memory_order_release))
-      return fresh;
-    fresh->object = nullptr;
-    word = load_lock_word(object);
-  }
-  return lock_tag(word) == kInflatedTag ? &monitor_in(word) : nullptr;
+  *locks.top++ = LockStack::entry_for(object, releases);
 }
 
 // Shows what the thread blocks on, and keeps that alive.
@@ -75,6 +34,7 @@ class ScopedBlocker {
   ScopedBlocker(Thread& self, Ref object) : sync_(sync_of(self)), object_(self, object) { sync_.blocker = &object_; }
   ~ScopedBlocker() { sync_.blocker = nullptr; }
   ScopedBlocker(const ScopedBlocker&) = delete;
+  const Rooted& root() const { return object_; }
   Ref get() const { return object_.get(); }
 
  private:
@@ -82,101 +42,157 @@ class ScopedBlocker {
   Rooted object_;
 };
 
-void enter_contended(Thread& self, Ref object) {
-  ScopedBlocker blocker(self, object);
-  Backoff backoff;
-  while (!try_acquire_lock(blocker.get())) {
-    if (lock_tag(load_lock_word(blocker.get())) != kInflatedTag && backoff.pause()) continue;
-    if (Monitor* monitor = try_inflate(self, blocker.get())) {
-      monitor->acquire(self);
-      break;
+// A safepoint.
+bool spin_to_acquire(Thread& self, const Rooted& object) {
+  ThreadSync& sync = sync_of(self);
+  Spin spin(sync.entry_spins);
+  bool is_saturated = spin.now() - sync.last_contended < kSaturatedGapNanos;
+  sync.entry_delay =
+      std::clamp(is_saturated ? sync.entry_delay * 4 : sync.entry_delay / 2, kShortestDelayNanos, kLongestDelayNanos);
+  int32_t delay = sync.entry_delay;
+  for (int64_t next_attempt = spin.now() + delay; spin.pause();) {
+    self.poll();
+    if (spin.now() < next_attempt) continue;
+    if (try_acquire_lock(object.get())) {
+      spin.succeed();
+      sync.last_contended = spin.now();
+      return true;
+    }
+    delay = std::min(delay + delay / 2, kLongestDelayNanos);
+    next_attempt = spin.now() + delay;
+  }
+  return false;
+}
+
+// For a thread that has been in the entry queue. A safepoint.
+void sleep_until_acquired(Thread& self, const Rooted& object) {
+  ThreadSync& sync = *self.sync;
+  for (;;) {
+    // Pairs with the release that wakes it.
+    Waiter::Place place = sync.place.load(std::memory_order_acquire);
+    if (place == Waiter::Place::kEntryQueue) {
+      sync.wakeup.park(self);
+    } else if (place == Waiter::Place::kHandedLock) {
+      // Relaxed: no monitor knows of it any more.
+      return sync.place.store(Waiter::Place::kNowhere, std::memory_order_relaxed);
+    } else if (try_acquire_lock(object.get()) || spin_to_acquire(self, object)) {
+      return leave_monitor(object.get(), sync);
+    } else if (acquire_or_queue(object.get(), sync)) {
+      return;
     }
   }
-  push_lock_entry(self.locks, blocker.get(), false);
 }
 
-// A Weyl sequence through a multiply-xorshift mixer, cut to a payload that is not zero.
-uint32_t next_identity_hash(Thread& self) {
-  constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-  ThreadSync& sync = sync_of(self);
-  for (;;) {
-    uint64_t bits = ++sync.hash_state * kGoldenRatio;
-    bits = (bits ^ bits >> 32) * kGoldenRatio;
-    bits = (bits ^ bits >> 29) * kGoldenRatio;
-    if (uint32_t hash = lock_payload(static_cast<uint32_t>(bits >> 32))) return hash;
+// If it returns false, the word is thin or inflated. A safepoint.
+bool revoke_and_spin(Thread& self, const Rooted& object) {
+  while (!(load_lock_word(object.get()) & kThinBit)) {
+    revoke_foreign_bias(self, object.get());
+    if (try_monitor_enter(self, object.get())) return true;
   }
+  // The bias may have been revoked by a third thread.
+  if (!try_acquire_lock(object.get()) && !spin_to_acquire(self, object)) return false;
+  push_lock_entry(self.locks, object.get(), true);
+  return true;
 }
 
-// Relaxed throughout: a hash is set once and publishes nothing.
-uint32_t hash_in_monitor(Thread& self, Monitor& monitor) {
-  uint32_t found = monitor.hash.load(std::memory_order_relaxed);
-  if (found != 0) return found;
-  uint32_t hash = next_identity_hash(self);
-  return monitor.hash.compare_exchange_strong(found, hash, std::memory_order_relaxed) ? hash : found;
+void enter_contended(Thread& self, Ref object) {
+  ScopedBlocker blocker(self, object);
+  if (revoke_and_spin(self, blocker.root())) return;
+  ThreadSync& sync = *self.sync;
+  if (!acquire_or_queue(blocker.get(), sync)) {
+    sync.set_activity(Activity::kBlocked);
+    sleep_until_acquired(self, blocker.root());
+    sync.set_activity(Activity::kRunnable);
+  }
+  push_lock_entry(self.locks, blocker.get(), true);
+}
+
+// The object's entries stay in the lock stack, which is how the depth survives.
+void begin_wait(Thread& self, Ref object, Waiter& waiter) {
+  WEFT_ASSERT(holds_lock(self, object));
+  WEFT_CHECK(try_revoke_bias(self, object));
+  join_wait_set_and_release(object, waiter);
 }
 
 }  // namespace
 
 bool try_monitor_enter(Thread& self, Ref object) {
-  if (fast_monitor_enter(self.locks, object)) return true;
-  bool acquired = try_acquire_lock(object);
-  if (!acquired && !holds_lock(self, object)) return false;
-  push_lock_entry(self.locks, object, !acquired);
+  if (self.locks.top == self.locks.end) self.locks.grow();
+  if (fast_monitor_enter(self.locks, object) || try_enter_unowned(self, object, load_lock_word(object))) return true;
+  if (!holds_lock(self, object)) return false;
+  *self.locks.top++ = object;
   return true;
 }
 
 bool try_monitor_exit(Thread& self, Ref object) { return fast_monitor_exit(self.locks, object); }
 
 void monitor_enter(Thread& self, Ref object) {
-  if (!try_monitor_enter(self, object)) enter_contended(self, object);
+  if (!fast_monitor_enter(self.locks, object) && !try_monitor_enter(self, object)) enter_contended(self, object);
 }
 
 bool monitor_exit(Thread& self, Ref object) {
+  if (fast_monitor_exit(self.locks, object)) return true;
   Ref* entry = find_newest_entry(self.locks, object);
   if (!entry) return false;
-  bool outermost = !LockStack::is_recursive(*entry);
+  bool releases = LockStack::has_flag(*entry);
   self.locks.top = std::copy(entry + 1, self.locks.top, entry);
-  if (outermost) release_lock(object);
+  if (releases) release_lock(object);
   return true;
 }
 
 bool holds_lock(Thread& self, Ref object) {
-  return lock_tag(load_lock_word(object)) != kUnlockedTag && find_newest_entry(self.locks, object);
+  // Relaxed: the lock stack decides.
+  return (object->lock_word.load_relaxed() & kHeldBit) && find_newest_entry(self.locks, object);
 }
 
 void release_all_locks(Thread& self) {
   while (self.locks.top != self.locks.base) {
     Ref entry = *--self.locks.top;
-    if (!LockStack::is_recursive(entry)) release_lock(entry);
+    if (LockStack::has_flag(entry)) release_lock(LockStack::object_of(entry));
   }
 }
 
-// The object's entries stay in the lock stack, which is how the depth survives.
 WaitOutcome monitor_wait(Thread& self, Ref object, Deadline deadline, InterruptCheck interrupted) {
-  WEFT_ASSERT(holds_lock(self, object));
   ScopedBlocker blocker(self, object);
-  for (;;) {
-    if (Monitor* monitor = try_inflate(self, blocker.get())) return monitor->wait(self, deadline, interrupted);
+  ThreadSync& sync = *self.sync;
+  sync.set_activity(deadline.is_never() ? Activity::kWaiting : Activity::kTimedWaiting);
+  begin_wait(self, object, sync);
+
+  WaitOutcome outcome = WaitOutcome::kNotified;
+  // Relaxed: what follows looks again.
+  while (outcome == WaitOutcome::kNotified && sync.place.load(std::memory_order_relaxed) == Waiter::Place::kWaitSet) {
+    if (interrupted())
+      outcome = WaitOutcome::kInterrupted;
+    else if (!sync.wakeup.park(self, deadline, &sync.wait_spins))
+      outcome = WaitOutcome::kTimedOut;
   }
-}
-
-// Waiting inflates, so a thin lock has no waiters.
-void monitor_notify(Ref object, bool all) {
-  uint32_t word = load_lock_word(object);
-  if (lock_tag(word) == kInflatedTag) monitor_in(word).notify(all);
-}
-
-int32_t identity_hash(Thread& self, Ref object) {
-  for (;;) {
-    uint32_t word = load_lock_word(object);
-    if (lock_tag(word) == kInflatedTag) return static_cast<int32_t>(hash_in_monitor(self, monitor_in(word)));
-    if (lock_payload(word) != 0) return static_cast<int32_t>(lock_payload(word));
-    uint32_t hashed = make_lock_word(next_identity_hash(self), lock_tag(word));
-    // Relaxed: as a read-modify-write it passes on the release of the last owner.
-    object->lock_word.atomic().compare_exchange_weak(word, hashed, std::memory_order_relaxed);
+  if (outcome == WaitOutcome::kNotified) {
+    sleep_until_acquired(self, blocker.root());
+  } else if (!acquire_or_queue(blocker.get(), sync)) {
+    if (!sync.was_notified) sync.set_activity(Activity::kBlocked);
+    sleep_until_acquired(self, blocker.root());
   }
+  sync.set_activity(Activity::kRunnable);
+  // A notification wins over a timeout or an interrupt, or it would be lost (JLS 17.2.4).
+  return sync.was_notified ? WaitOutcome::kNotified : outcome;
 }
 
-RootSource& monitor_roots() { return MonitorTable::instance(); }
+void monitor_notify(Ref object, bool all) { notify_waiters(object, all); }
+
+bool monitor_enter_without_sleeping(Thread& self, Ref object) {
+  return try_monitor_enter(self, object) || revoke_and_spin(self, Rooted(self, object));
+}
+
+bool monitor_enter_or_queue(Thread& self, Ref object, UnmountedWaiter& waiter) {
+  if (!acquire_or_queue(object, waiter)) return false;
+  push_lock_entry(self.locks, object, true);
+  return true;
+}
+
+void monitor_begin_wait(Thread& self, Ref object, UnmountedWaiter& waiter) { begin_wait(self, object, waiter); }
+
+bool monitor_end_wait_or_queue(Thread& /*self*/, Ref object, UnmountedWaiter& waiter) {
+  return acquire_or_queue(object, waiter);
+}
 
 }  // namespace weft

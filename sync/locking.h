@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "gc/heap.h"
 #include "sync/thread_sync.h"
 #include "threads/thread.h"
 
@@ -26,10 +25,9 @@ WaitOutcome monitor_wait(Thread& self, Ref object, Deadline deadline, InterruptC
 // For the owner. No safepoint.
 void monitor_notify(Ref object, bool all);
 
-// Positive. No safepoint.
+// Positive. A safepoint.
 int32_t identity_hash(Thread& self, Ref object);
-
-// Inflated monitors hold their objects weakly.
-RootSource& monitor_roots();
+// The same, or 0 while the object is biased to another thread. No safepoint.
+int32_t try_identity_hash(Thread& self, Ref object);
 
 }  // namespace weft

@@ -1,79 +1,60 @@
-// An inflated lock: a word of state, an entry queue and a wait set. Owner and depth stay in the owner's lock stack.
+// The queues of an inflated lock. The lock itself stays in the object (sync/lock_word.h).
 //
-// The state has three bits:
-//   Held     set by a CAS that acquires, cleared by the owner's release
-//   Queued   the entry queue is not empty; changes only under the queue lock
-//   Waking   one thread has been taken off that queue and has yet to acquire or to queue again
-// A running thread may overtake the queue, so a hand-over never waits for the scheduler. While Waking is set nobody
-// else is woken: the sleepers do not stampede, and the owner's releases make no system call.
+// The first thread that must wait inflates the lock and the last to leave deflates it, each with one CAS while others
+// go on locking. So a monitor needs no reference to its object, and neither the collector nor a safepoint knows of it.
+// Monitors are reused but never freed: a thread takes the queue lock of the one that a word names, and then checks that
+// the word still does.
 //
-// No wake-up is lost: a thread queues by a CAS that sees Held, and Waking is cleared only by a CAS that sets or sees
-// Held. So a release follows either, and wakes a thread if it finds Queued without Waking.
+// A release takes one thread off the entry queue, the successor. Running threads may overtake it, so a hand-over never
+// waits for the scheduler, and nobody else is woken until it has acquired or queued again. Once it has been overtaken
+// for a millisecond, the next release hands it the lock. Unmounted virtual threads have a queue and a successor of
+// their own, because every carrier may be asleep in the other queue.
 //
-// A thread that uses the monitor across a safepoint is always shown by one of those bits or by the wait set. One that
-// shows none is idle, and may be deflated in a safepoint.
+// No wake-up is lost. Whenever the queue lock is given up, a queue that has no successor is empty, or else the word has
+// been seen with both H and W set, which sends the release here. The one exception is a release without a fence at the
+// time of the first inflation, which acquire_or_queue() looks for after its process barrier.
+//
+// Nothing here reaches a safepoint, and the word is thin or inflated.
 #pragma once
 
-#include <atomic>
-
-#include "base/mutex.h"
 #include "base/units.h"
-#include "sync/thread_sync.h"
+#include "objects/object.h"
+#include "sync/queue_lock.h"
+#include "sync/waiter.h"
 
 namespace weft {
 
-class alignas(kCacheLineSize) Monitor {
- public:
-  // Makes an idle monitor, which nobody else can see yet, stand for a thin lock that some thread holds.
-  void take_over(Ref locked_object, uint32_t object_hash);
-  // In a safepoint.
-  bool is_idle();
+// Reached only through a LockedMonitor, which holds `queue_lock`.
+struct alignas(kCacheLineSize) Monitor {
+  struct Entrants {
+    WaiterQueue queue;
+    bool has_successor = false;
 
-  bool try_acquire() { return try_acquire_clearing(0); }
-  // A safepoint.
-  void acquire(Thread& self);
-
-  // The rest are for the owner.
-  void release();
-  // Returns with the monitor held again. A safepoint.
-  WaitOutcome wait(Thread& self, Deadline deadline, InterruptCheck interrupted);
-  // Moves waiters to the entry queue. They sleep on until their turn comes.
-  void notify(bool all);
-
-  // Null while the monitor is spare. Weak.
-  Ref object = nullptr;
-  // Or 0. Relaxed: a hash is set once and publishes nothing.
-  std::atomic<uint32_t> hash = 0;
-  uint32_t index = 0;
-
- private:
-  static constexpr uint32_t kHeld = 1, kQueued = 2, kWaking = 4;
-
-  // A ring of threads, oldest first.
-  class Queue {
-   public:
-    ThreadSync* front() const { return front_; }
-    bool has_one() const { return front_ && front_->next == front_; }
-    void push_back(ThreadSync& thread);
-    void push_front(ThreadSync& thread);
-    void remove(ThreadSync& thread);
-
-   private:
-    ThreadSync* front_ = nullptr;
+    bool need_successor() const { return queue.front() && !has_successor; }
   };
 
-  // `waking` is kWaking for the thread that this bit stands for, else 0.
-  bool try_acquire_clearing(uint32_t waking);
-  bool spin_to_acquire(uint32_t waking);
-  bool acquire_or_queue(ThreadSync& thread, uint32_t waking);
-  void acquire_from_queue(Thread& self);
-  void wake_successor();
-  bool leave_wait_set(ThreadSync& thread);
-
-  std::atomic<uint32_t> state_ = 0;
-  Mutex queue_lock_;
-  Queue entry_queue_ GUARDED_BY(queue_lock_);
-  Queue wait_set_ GUARDED_BY(queue_lock_);
+  QueueLock queue_lock;
+  uint32_t low_hash = 0;  // What the index displaces from the word.
+  WaiterQueue wait_set;
+  Entrants native, unmounted;
+  // An unmounted thread that has been handed the lock and has yet to run. A native one takes the lock from it.
+  Waiter* absent_owner = nullptr;
 };
+
+// True if the caller has the lock, and its waiter is in no queue. False if that is in the entry queue. It may be
+// anywhere at first, and leaves the wait set.
+bool acquire_or_queue(Ref object, Waiter& waiter);
+// After a release that found waiters only when it was done.
+void wake_successors(Ref object);
+// The object's hash, which becomes `low_hash` if it has none. Zero if the lock is not inflated.
+uint32_t hash_of_inflated(Ref object, uint32_t low_hash);
+
+// The rest are for the owner.
+void release_lock(Ref object);
+// For a successor that has taken the lock by itself.
+void leave_monitor(Ref object, Waiter& waiter);
+void join_wait_set_and_release(Ref object, Waiter& waiter);
+// Moves waiters to the entry queue. They sleep on until their turn comes.
+void notify_waiters(Ref object, bool all);
 
 }  // namespace weft

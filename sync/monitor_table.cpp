@@ -1,74 +1,78 @@
 #include "sync/monitor_table.h"
 
-#include <algorithm>
+#include <new>
+#include <utility>
+#include <vector>
 
+#include "base/mutex.h"
+#include "base/virtual_memory.h"
 #include "sync/lock_word.h"
-#include "threads/handshake.h"
+#include "sync/thread_sync.h"
 
 namespace weft {
 namespace {
 
-constexpr size_t kFirstMonitorCount = 64;
-// Up to here the table doubles whenever it runs out, which keeps the safepoints that it causes rare.
-constexpr size_t kAmpleMonitorCount = 4096;
+constexpr size_t kMaxMonitors = kLowPayloadMask;
 
-// Returns whether the monitor is spare now.
-bool try_deflate(Monitor& monitor) {
-  if (!monitor.object) return true;
-  if (!monitor.is_idle()) return false;
-  // Relaxed: every other thread has stopped.
-  monitor.object->lock_word.store_relaxed(make_lock_word(monitor.hash.load(std::memory_order_relaxed), kUnlockedTag));
-  monitor.object = nullptr;
-  return true;
-}
+// Written before the first index is given out. Index 0 is not used.
+constinit Monitor* all_monitors = nullptr;
+
+class MonitorPool {
+ public:
+  static MonitorPool& instance() {
+    // Never destroyed: threads lock while the process exits.
+    static auto* pool = new MonitorPool;
+    return *pool;
+  }
+
+  uint32_t take() {
+    MutexLock lock(lock_);
+    if (spare_.empty()) {
+      if (count_ == kMaxMonitors) fatal("threads are waiting on more than 4194303 different objects");
+      new (&all_monitors[++count_]) Monitor;
+      return count_;
+    }
+    uint32_t index = spare_.back();
+    spare_.pop_back();
+    return index;
+  }
+
+  void give_back(uint32_t index) {
+    MutexLock lock(lock_);
+    spare_.push_back(index);
+  }
+
+  size_t count() {
+    MutexLock lock(lock_);
+    return count_;
+  }
+
+ private:
+  MonitorPool() {
+    all_monitors =
+        reinterpret_cast<Monitor*>(reserve_memory((kMaxMonitors + 1) * sizeof(Monitor), Protection::kReadWrite));
+    if (!all_monitors) fatal("cannot reserve address space for monitors");
+  }
+
+  Mutex lock_;
+  std::vector<uint32_t> spare_ GUARDED_BY(lock_);
+  uint32_t count_ GUARDED_BY(lock_) = 0;
+};
 
 }  // namespace
 
-MonitorTable::MonitorTable() {
-  add_monitors(kFirstMonitorCount);
-  add_thread_observer(*this);
+Monitor& monitor_at(uint32_t index) { return all_monitors[index]; }
+
+uint32_t take_monitor() {
+  uint32_t index = std::exchange(sync_of(*Thread::current()).spare_monitor, 0);
+  return index != 0 ? index : MonitorPool::instance().take();
 }
 
-void MonitorTable::add_monitors(size_t count) {
-  WEFT_CHECK(capacity() + count <= lock_payload(UINT32_MAX));
-  Monitor* block = blocks_.emplace_back(std::make_unique<Monitor[]>(count)).get();
-  for (Monitor& monitor : std::span(block, count)) {
-    monitor.index = static_cast<uint32_t>(by_index_.size());
-    by_index_.push_back(&monitor);
-    by_use_.push_back(&monitor);
-  }
+void give_back_monitor(uint32_t index) {
+  uint32_t surplus = std::exchange(sync_of(*Thread::current()).spare_monitor, index);
+  if (surplus != 0) MonitorPool::instance().give_back(surplus);
 }
 
-// Relaxed here and below: the count only divides up what the last safepoint published.
-size_t MonitorTable::in_use() const { return std::min(taken_.load(std::memory_order_relaxed), capacity()); }
-
-Monitor* MonitorTable::try_take() {
-  size_t position = taken_.fetch_add(1, std::memory_order_relaxed);
-  return position < capacity() ? by_use_[position] : nullptr;
-}
-
-void MonitorTable::replenish(Thread& self) {
-  size_t exhausted_capacity = capacity();
-  at_safepoint(self, "DeflateMonitors", [&] {
-    if (capacity() != exhausted_capacity) return;
-    if (capacity() < kAmpleMonitorCount || in_use() > capacity() / 2) add_monitors(capacity());
-  });
-}
-
-// A dead object's monitor is idle, so this frees those too, before the collector has touched their objects. The
-// pause that ends a concurrent marking does the same, which leaves nothing to sweep_dead.
-void MonitorTable::on_safepoint() {
-  std::span used(by_use_.data(), in_use());
-  auto spare = std::partition(used.begin(), used.end(), [](Monitor* monitor) { return !try_deflate(*monitor); });
-  taken_.store(static_cast<size_t>(spare - used.begin()), std::memory_order_relaxed);
-}
-
-void MonitorTable::sweep_weak(FunctionRef<bool(Ref*)> update, bool /*young_only*/) {
-  for (Monitor* monitor : std::span(by_use_.data(), in_use())) {
-    // Whoever keeps the monitor busy has its object among their roots.
-    bool alive = update(&monitor->object);
-    WEFT_CHECK(alive);
-  }
-}
+size_t monitor_count() { return MonitorPool::instance().count(); }
 
 }  // namespace weft

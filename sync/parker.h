@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/futex.h"
+#include "sync/spinning.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -13,7 +14,8 @@ namespace weft {
 class Parker {
  public:
   // Takes the permit, sleeping in a safe region until there is one. False if the deadline came first. A safepoint.
-  bool park(Thread& self, Deadline deadline = Deadline::never());
+  // With an account it may spin first.
+  bool park(Thread& self, Deadline deadline = Deadline::never(), SpinAccount* account = nullptr);
   // Takes the permit if it is there.
   bool try_take();
   // Permits do not add up. No safepoint, and the caller need not be attached.
@@ -21,6 +23,9 @@ class Parker {
 
  private:
   enum : uint32_t { kEmpty, kPermit, kSleeping };
+
+  bool sleep(Deadline deadline);
+
   std::atomic<uint32_t> state_ = kEmpty;
 };
 

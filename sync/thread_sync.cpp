@@ -24,7 +24,7 @@ class ThreadSyncPool final : public ThreadObserver {
 
   ThreadSync& take() {
     MutexLock lock(lock_);
-    ThreadSync* sync = spare_ ? std::exchange(spare_, spare_->next) : new CountingSync;
+    ThreadSync* sync = spare_ ? static_cast<ThreadSync*>(std::exchange(spare_, spare_->next)) : new CountingSync;
     // Far apart in the generator's one cycle, and the same in every run.
     sync->hash_state = ++threads_served_ << 40;
     return *sync;
@@ -41,7 +41,7 @@ class ThreadSyncPool final : public ThreadObserver {
   ThreadSyncPool() { add_thread_observer(*this); }
 
   Mutex lock_;
-  ThreadSync* spare_ GUARDED_BY(lock_) = nullptr;
+  Waiter* spare_ GUARDED_BY(lock_) = nullptr;
   uint64_t threads_served_ GUARDED_BY(lock_) = 0;
 };
 
@@ -53,6 +53,7 @@ ThreadSync& create_thread_sync(Thread& thread) {
   sync.times_waited.store(0, std::memory_order_relaxed);
   sync.thread = &thread;
   sync.permit.try_take();
+  sync.park_spins = sync.wait_spins = sync.entry_spins = {};
   thread.sync = &sync;
   return sync;
 }
@@ -76,7 +77,7 @@ void park(Thread& self, Deadline deadline, InterruptCheck interrupted) {
   ThreadSync& sync = sync_of(self);
   if (sync.permit.try_take() || interrupted()) return;
   sync.set_activity(deadline.is_never() ? Activity::kParked : Activity::kTimedParked);
-  sync.permit.park(self, deadline);
+  sync.permit.park(self, deadline, &sync.park_spins);
   sync.set_activity(Activity::kRunnable);
 }
 

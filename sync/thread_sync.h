@@ -6,6 +6,7 @@
 #include "base/function_ref.h"
 #include "base/units.h"
 #include "sync/parker.h"
+#include "sync/waiter.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -17,8 +18,8 @@ inline constinit void (*activity_listener)(Thread& thread, Activity activity) = 
 
 // These are reused but never freed, so waking a thread needs no lock against its exit. At worst the next user gets a
 // permit that was not meant for it, and every park may return for no reason.
-struct alignas(kCacheLineSize) ThreadSync {
-  enum class Place : uint8_t { kNowhere, kWaitSet, kEntryQueue };
+struct alignas(kCacheLineSize) ThreadSync : Waiter {
+  ThreadSync() : Waiter(false) {}
 
   // Makes a blocked thread look at its interrupt status, which the caller has set. No safepoint.
   void interrupt() {
@@ -35,11 +36,13 @@ struct alignas(kCacheLineSize) ThreadSync {
   // The object whose monitor it enters or waits on, or null. Belongs to whoever has the thread's stack.
   const Rooted* blocker = nullptr;
 
-  // Its place in the queues of a monitor, changed under that monitor's queue lock.
-  std::atomic<Place> place = Place::kNowhere;
-  ThreadSync* next = nullptr;
-  ThreadSync* previous = nullptr;
-
+  // The rest belong to the thread.
+  SpinAccount park_spins, wait_spins, entry_spins;
+  // When it last got a lock by spinning, and how long it then stayed away at first, in nanoseconds.
+  int64_t last_contended = 0;
+  int32_t entry_delay = 0;
+  uint32_t spare_monitor = 0;  // See sync/monitor_table.h.
+  uint32_t orphans_taken = 0;  // See sync/bias.h.
   uint64_t hash_state = 0;
 };
 

@@ -27,4 +27,34 @@ struct Waiter {
   bool was_notified = false;
 };
 
+// A ring, oldest first.
+class WaiterQueue {
+ public:
+  Waiter* front() const { return front_; }
+
+  void push_back(Waiter& waiter) {
+    if (!front_) {
+      front_ = waiter.next = waiter.previous = &waiter;
+      return;
+    }
+    waiter.next = front_;
+    waiter.previous = front_->previous;
+    waiter.previous->next = front_->previous = &waiter;
+  }
+
+  void push_front(Waiter& waiter) {
+    push_back(waiter);
+    front_ = &waiter;
+  }
+
+  void remove(Waiter& waiter) {
+    if (front_ == &waiter) front_ = waiter.next == &waiter ? nullptr : waiter.next;
+    waiter.previous->next = waiter.next;
+    waiter.next->previous = waiter.previous;
+  }
+
+ private:
+  Waiter* front_ = nullptr;
+};
+
 }  // namespace weft

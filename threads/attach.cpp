@@ -94,6 +94,7 @@ Thread& attach_current_thread(std::span<std::byte> java_stack) {
 
 void detach_current_thread(Thread& self) {
   WEFT_CHECK(&self == Thread::current() && self.is_running());
+  for_each_observer([&](ThreadObserver& observer) { observer.before_detach(self); });
   {
     SafeMutexLock lock(self, thread_list.safepoint_lock);
     remove_thread(*self.control);

@@ -32,6 +32,8 @@ size_t java_stack_reservation(size_t requested);
 class ThreadObserver {
  public:
   virtual ~ThreadObserver() = default;
+  // The thread itself is about to detach, and is Running. A handshake that begins before this returns still reaches it.
+  virtual void before_detach(Thread& /*self*/) {}
   // The thread is about to be freed. No collection runs meanwhile, and it touches the heap no more afterwards.
   virtual void on_detach(Thread& /*thread*/) {}
   // Every thread has stopped, and the operation of at_safepoint has not begun.

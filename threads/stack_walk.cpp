@@ -11,10 +11,10 @@ namespace {
 
 void visit_lock_stack(LockStack& locks, FunctionRef<void(Ref*)> visit) {
   for (Ref* entry = locks.base; entry != locks.top; entry++) {
-    bool recursive = LockStack::is_recursive(*entry);
+    bool flag = LockStack::has_flag(*entry);
     *entry = LockStack::object_of(*entry);
     visit(entry);
-    *entry = LockStack::entry_for(*entry, recursive);
+    *entry = LockStack::entry_for(*entry, flag);
   }
 }
 

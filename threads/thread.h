@@ -25,15 +25,18 @@ struct Tlab {
   uint64_t retired_bytes = 0;
 };
 
-// The objects that the thread has locked, oldest first, once for each time. They are roots. Every entry of an object
-// but its oldest has kRecursive set. base[-1] is null, so top[-1] can always be read. See sync/lock_word.h.
+// The objects that the thread has locked, oldest first, once for each time. They are roots. The oldest entry of a thin
+// lock has the flag kReleases; leaving any other only pops it. base[-1] is null, so top[-1] can always be read. See
+// sync/lock_word.h.
 struct LockStack {
-  static constexpr uintptr_t kRecursive = 1;
-  static Ref object_of(Ref entry) { return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(entry) & ~kRecursive); }
-  static bool is_recursive(Ref entry) { return reinterpret_cast<uintptr_t>(entry) & kRecursive; }
-  static Ref entry_for(Ref object, bool recursive) {
-    return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(object) | (recursive ? kRecursive : 0));
+  static constexpr uintptr_t kReleases = 1;
+  static Ref object_of(Ref entry) { return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(entry) & ~kReleases); }
+  static bool has_flag(Ref entry) { return reinterpret_cast<uintptr_t>(entry) & kReleases; }
+  static Ref entry_for(Ref object, bool flag) {
+    return reinterpret_cast<Ref>(reinterpret_cast<uintptr_t>(object) | (flag ? kReleases : 0));
   }
+  // No lock word is either of these.
+  static constexpr uint32_t kNoBiasYet = 1, kNeverBiased = 2;
 
   LockStack();
   ~LockStack();
@@ -44,6 +47,8 @@ struct LockStack {
   Ref* top = nullptr;
   Ref* end = nullptr;
   Ref* base = nullptr;
+  // The lock word of an object that is biased to this thread.
+  uint32_t bias = kNoBiasYet;
 };
 
 // Who may use a thread's stack and roots; see threads/thread_control.h.

@@ -43,14 +43,17 @@ void Intrinsics::identity_hash() {
   build_.jump_if(build_.is_null(object), results, {int_constant(0)}, 0.01F);
   Node* word =
       build_.load({BasicType::kInt, {object, offsetof(Object, lock_word)}, kHeaderLocation, AccessMode::kOpaque});
-  Node* hash = build_.binary(Opcode::kUshr, word, int_constant(kLockTagBits));
+  Node* hash = build_.binary(Opcode::kAnd, build_.binary(Opcode::kUshr, word, int_constant(kLockPayloadShift)),
+                             int_constant(kLockPayloadMask));
   Label unhashed;
-  build_.jump_if({Condition::kAnyBits, word, int_constant(kInflatedTag)}, unhashed, {}, 0.01F);
+  build_.jump_if({Condition::kAnyBits, word, int_constant(kNoHashBit)}, unhashed, {}, 0.01F);
   build_.jump_if(!build_.is_zero(hash), results, {hash}, 0.95F);
   build_.jump(unhashed);
   build_.bind(unhashed);
-  const void* function = reinterpret_cast<const void*>(&weft::identity_hash);
-  build_.jump(results, {build_.call_leaf(Type::kInt, function, std::array{build_.thread(), object})});
+  const void* function = reinterpret_cast<const void*>(&try_identity_hash);
+  Node* assigned = build_.call_leaf(Type::kInt, function, std::array{build_.thread(), object});
+  require(!build_.is_zero(assigned));
+  build_.jump(results, {assigned});
   if (std::span<Node*> merged = build_.bind(results); !merged.empty()) finish(merged[0]);
 }
 

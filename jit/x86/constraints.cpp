@@ -80,7 +80,7 @@ Constraints x86_constraints(const Node& node) {
     case Opcode::kNew: return {.inputs = {kRegisterOrConstant}, .result_is_early = true};
     case Opcode::kNewArray: return {.inputs = {kRegisterOrConstant, kRegisterOrConstant}, .result_is_early = true};
     case Opcode::kMonitorEnter:
-    case Opcode::kMonitorExit: return {.clobbers = register_set(kRax), .temporaries = 2};
+    case Opcode::kMonitorExit: return {.inputs = {kRegister}};
     case Opcode::kKeepAlive:
     case Opcode::kReturn:
     case Opcode::kThrow: return {};

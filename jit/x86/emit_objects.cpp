@@ -1,14 +1,11 @@
-// The fast paths of gc/heap.h, sync/lock_word.h and Class::select().
+// The fast paths of gc/heap.h and Class::select().
 #include "jit/x86/emitter.h"
 #include "objects/class.h"
-#include "sync/lock_word.h"
 
 namespace weft::jit {
 namespace {
 
 constexpr size_t kTlabTop = offsetof(Thread, tlab.top), kTlabEnd = offsetof(Thread, tlab.end);
-constexpr size_t kLocksTop = offsetof(Thread, locks.top), kLocksEnd = offsetof(Thread, locks.end);
-constexpr size_t kLockWord = offsetof(Object, lock_word);
 
 const Class& constant_class(const Node& node) { return *from_slot<const Class*>(static_cast<Slot>(node.value)); }
 
@@ -129,73 +126,6 @@ void Emitter::emit_new_array() {
   and_(scratch(), immediate(-static_cast<int64_t>(kObjectAlignment)));
   allocate_up_to_scratch(slow);
   store(dword[array + kArrayLengthOffset], input(1));
-  bind(done);
-}
-
-void Emitter::emit_monitor_enter() {
-  Gpr object = gpr(temporary(0)), locked_word = gpr(temporary(1), Type::kInt), top = scratch();
-  Label push_entry = new_label(), done = new_label();
-  Label slow = out_of_line([=, this] {
-    mov(scratch(), object);
-    call_stub(stubs_.monitor_enter);
-    record_site();
-    jump(done);
-  });
-  load(temporary(0), input(0));
-  mov(top, ptr[in_thread(kLocksTop)]);
-  cmp(top, ptr[in_thread(kLocksEnd)]);
-  jump_if(Flag::kEqual, slow);
-  mov(eax, ptr[object + kLockWord]);
-  test(al, kLockTagMask);
-  jump_if(Flag::kNotEqual, out_of_line([=, this] {
-            mov(rax, ptr[top - sizeof(Ref)]);
-            and_(rax, static_cast<uint32_t>(~LockStack::kRecursive));
-            cmp(rax, object);
-            jump_if(Flag::kNotEqual, slow);
-            or_(object, LockStack::kRecursive);
-            jump(push_entry);
-          }));
-  lea(locked_word, ptr[rax + kThinTag]);
-  lock();
-  cmpxchg(ptr[object + kLockWord], locked_word);
-  jump_if(Flag::kNotEqual, slow);
-  bind(push_entry);
-  mov(ptr[top], object);
-  add(top, sizeof(Ref));
-  mov(ptr[in_thread(kLocksTop)], top);
-  bind(done);
-}
-
-void Emitter::emit_monitor_exit() {
-  Gpr object = gpr(temporary(0)), unlocked_word = gpr(temporary(1), Type::kInt), newest = scratch();
-  Label pop_entry = new_label(), done = new_label();
-  Label slow = out_of_line([=, this] {
-    mov(scratch(), object);
-    call_stub(stubs_.monitor_exit);
-    if (!node_->state) return jump(done);
-    test(scratch(), scratch());
-    jump_if(Flag::kNotEqual, done);
-    deoptimize_here();
-  });
-  load(temporary(0), input(0));
-  mov(newest, ptr[in_thread(kLocksTop)]);
-  sub(newest, sizeof(Ref));
-  cmp(ptr[newest], object);
-  jump_if(Flag::kNotEqual, out_of_line([=, this] {
-            lea(rax, ptr[object + LockStack::kRecursive]);
-            cmp(ptr[newest], rax);
-            jump_if(Flag::kEqual, pop_entry);
-            jump(slow);
-          }));
-  mov(eax, ptr[object + kLockWord]);
-  lea(unlocked_word, ptr[rax - kThinTag]);
-  test(unlocked_word.cvt8(), kLockTagMask);
-  jump_if(Flag::kNotEqual, slow);
-  lock();
-  cmpxchg(ptr[object + kLockWord], unlocked_word);
-  jump_if(Flag::kNotEqual, slow);
-  bind(pop_entry);
-  mov(ptr[in_thread(kLocksTop)], newest);
   bind(done);
 }
 

@@ -155,6 +155,8 @@ class Emitter : Assembler {
   void emit_new();
   void emit_new_array();
   void allocate_up_to_scratch(Label slow);
+
+  // emit_locks.cpp.
   void emit_monitor_enter();
   void emit_monitor_exit();
 

@@ -4,7 +4,7 @@
 #include "gc/store_filter.h"
 #include "jit/backend.h"
 #include "jit/perf_map.h"
-#include "jit/x86/assembler.h"
+#include "jit/x86/lock_stubs.h"
 #include "objects/code_cache.h"
 #include "objects/site_encoding.h"
 #include "sync/locking.h"
@@ -19,7 +19,6 @@ Ref run_new_instance(Thread& self, const Class& klass) { return runtime_entries.
 Ref run_new_array(Thread& self, const Class& klass, int32_t length) {
   return runtime_entries.new_array(self, klass, length);
 }
-Slot run_monitor_exit(Thread& self, Ref object) { return monitor_exit(self, object); }
 void run_note_store(Thread&, NarrowRef* slot, Ref value) { note_store(slot, value); }
 
 template <bool kKeepsAlive>
@@ -28,7 +27,7 @@ Ref run_load_any_field(Thread&, Ref object, uintptr_t slot) {
   return is_referent(object, offset) ? load_referent(object, kKeepsAlive) : load_field<Ref>(object, offset);
 }
 
-class StubGenerator : Assembler {
+class StubGenerator : LockStubAssembler {
  public:
   const Stubs* generate() {
     Label unwind = new_label(), call_vm = begin_stub();
@@ -55,7 +54,8 @@ class StubGenerator : Assembler {
 
     Label poll = slow_path(run_poll, false);
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
-    Label enter = slow_path(monitor_enter, false), exit = slow_path(run_monitor_exit, false);
+    Label enter = quick_monitor_enter(slow_path(monitor_enter, false));
+    Label exit = quick_monitor_exit(slow_path(finish_monitor_exit, false));
     Label store = filtered_store(slow_path(run_note_store, false));
     Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);
 

@@ -18,7 +18,6 @@
 #include "runtime/support/strings.h"
 #include "runtime/threading/java_thread.h"
 #include "runtime/threading/thread_object.h"
-#include "sync/locking.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -94,8 +93,8 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   if (!the_heap) fail_initialization(error);
   java_name_of_thread = read_java_name;
   print_requested_flags();
-  for (RootSource* source : {&global_handle_roots(), &monitor_roots(), &interned_string_roots(), &class_loading_roots(),
-                             &compiled_code_roots()}) {
+  for (RootSource* source :
+       {&global_handle_roots(), &interned_string_roots(), &class_loading_roots(), &compiled_code_roots()}) {
     the_heap->add_root_source(*source);
   }
   Thread* self = attach_native_thread();

@@ -75,7 +75,6 @@ std::span<const ForeignFlag> foreign_flags() {
 
       {"DetectRaces", kBoolean, kRefused},
       {"EnableJVMCI", kBoolean, kRefused, kExperimental},
-      {"UseBiasedLocking", kBoolean, kRefused},
       {"UseJVMCICompiler", kBoolean, kRefused, kExperimental},
 
       {"AOTCacheOutput", kText, kRefused},

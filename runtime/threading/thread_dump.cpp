@@ -69,7 +69,7 @@ std::string_view blocker_phrase(Thread& thread, const Blocker& blocker) {
   if (blocker.kind == Blocker::Kind::kParked) return "parking to wait for ";
   if (blocker.kind == Blocker::Kind::kWaiting) return "waiting on";
   // A waiter's entries stay in its lock stack.
-  bool was_waiting = std::find(thread.locks.base, thread.locks.top, blocker.object) != thread.locks.top;
+  bool was_waiting = std::count(thread.locks.base, thread.locks.top, LockStack::entry_for(blocker.object, true)) != 0;
   return was_waiting ? "waiting to re-lock in wait()" : "waiting to lock";
 }
 

@@ -93,7 +93,7 @@ std::vector<size_t> find_lock_owners(std::span<const StoppedThread> threads) {
     const LockStack& locks = threads[i].thread->locks;
     by_thread_object[threads[i].thread->carrier_object] = i;
     for (Ref entry : std::span(locks.base, locks.top)) {
-      if (!LockStack::is_recursive(entry) && !threads[i].blocker.has_given_up(entry)) by_held_lock[entry] = i;
+      if (Ref lock = LockStack::object_of(entry); !threads[i].blocker.has_given_up(lock)) by_held_lock[lock] = i;
     }
   }
   auto look_up = [](const auto& map, Ref key) { return map.contains(key) ? map.at(key) : kNoThread; };

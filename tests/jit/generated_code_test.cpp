@@ -179,20 +179,32 @@ TEST_F(GeneratedCodeTest, LocksAsTheRuntimeDoes) {
   Method& enter = compile("b0:\n v0 = Parameter.ref\n MonitorEnter v0 state=[@0]\n Return");
   Method& exit = compile("b0:\n v0 = Parameter.ref\n MonitorExit v0 reason=4 state=[@0]\n Return");
   Ref first = new_object(new_class()), second = new_object(new_class());
-  int32_t hash = identity_hash(self, first);
+  uint32_t unlocked = kThinBit | static_cast<uint32_t>(identity_hash(self, first)) << kLockPayloadShift;
   // Enough to outgrow the lock stack, both recursive and interleaved.
   std::vector<Ref> order(300, first);
   for (size_t i = 2; i < order.size(); i += 3) order[i] = second;
   for (Ref object : order) run(enter, object);
   EXPECT_EQ(self->locks.top - self->locks.base, 300);
-  EXPECT_EQ(first->lock_word.load_relaxed(), make_lock_word(static_cast<uint32_t>(hash), kThinTag));
+  EXPECT_EQ(first->lock_word.load_relaxed(), unlocked | kHeldBit);
   for (size_t i = order.size(); i-- > 0;) {
     ASSERT_TRUE(holds_lock(self, order[i]));
     ASSERT_EQ(run(exit, order[i]).kind, Outcome::kReturned);
   }
-  EXPECT_EQ(first->lock_word.load_relaxed(), make_lock_word(static_cast<uint32_t>(hash), kUnlockedTag));
-  EXPECT_EQ(second->lock_word.load_relaxed(), 0U);
+  EXPECT_EQ(first->lock_word.load_relaxed(), unlocked);
+  EXPECT_EQ(second->lock_word.load_relaxed(), self->locks.bias);
   EXPECT_EQ(run(exit, first).reason, 4);
+
+  Class& unbiased = new_class();
+  unbiased.is_never_biased = true;
+  Ref fresh = new_object(*second->klass()), thin = new_object(unbiased), fenced = new_object(unbiased);
+  fenced->lock_word = kThinBit | kFencedBit;
+  for (auto [object, after] : {std::pair{fresh, self->locks.bias}, {thin, kThinBit}, {fenced, kThinBit | kFencedBit}}) {
+    run(enter, object);
+    EXPECT_EQ(object->lock_word.load_relaxed(), after | kHeldBit);
+    EXPECT_EQ(run(exit, object).kind, Outcome::kReturned);
+    EXPECT_EQ(object->lock_word.load_relaxed(), after);
+    EXPECT_EQ(self->locks.top, self->locks.base);
+  }
 }
 
 TEST_F(GeneratedCodeTest, AHandshakeStopsALoopAndDeoptimizesIt) {

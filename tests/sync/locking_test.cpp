@@ -2,6 +2,7 @@
 #include <set>
 #include <vector>
 
+#include "sync/unmounted.h"
 #include "tests/sync/sync_test_support.h"
 #include "threads/stack_walk.h"
 
@@ -10,16 +11,15 @@ namespace {
 
 using Locking = SyncTest;
 
-TEST_F(Locking, TheFastPathsCoverNestingAndRecursion) {
+TEST_F(Locking, AHashedObjectTakesTheFastPaths) {
   int32_t hash = identity_hash(self, object);
-  for (Ref next : {object, object, object, &objects[1]}) ASSERT_TRUE(fast_monitor_enter(self->locks, next));
-  EXPECT_EQ(tag_of(object), kThinTag);
+  uint32_t unlocked = word_of(object);
+  ASSERT_TRUE(fast_monitor_enter(self->locks, object));
+  EXPECT_EQ(word_of(object), unlocked | kHeldBit);
   EXPECT_EQ(fast_identity_hash(object), hash);
-  EXPECT_FALSE(fast_monitor_exit(self->locks, object));
-  for (Ref next : {&objects[1], object, object}) ASSERT_TRUE(fast_monitor_exit(self->locks, next));
-  EXPECT_EQ(tag_of(object), kThinTag);
+  EXPECT_FALSE(fast_monitor_exit(self->locks, &objects[1]));
   EXPECT_TRUE(fast_monitor_exit(self->locks, object));
-  EXPECT_EQ(object->lock_word.load_relaxed(), make_lock_word(static_cast<uint32_t>(hash), kUnlockedTag));
+  EXPECT_EQ(word_of(object), unlocked);
   EXPECT_FALSE(fast_monitor_exit(self->locks, object));
 }
 
@@ -34,17 +34,17 @@ TEST_F(Locking, AnyOrderOfEntriesAndExitsMatchesACount) {
     if (random() % 8 < (step / 1000 % 2 == 0 ? 5 : 2)) {
       monitor_enter(self, &objects[i]);
       depths[i]++;
-      if (random() % 50 == 0) inflate(self, &objects[i]);
+      if (i != 0 && random() % 500 == 0) inflate(self, &objects[i]);
     } else {
       ASSERT_EQ(monitor_exit(self, &objects[i]), depths[i] > 0);
       if (depths[i] > 0) depths[i]--;
     }
-    if (random() % 20 == 0) deflate();
     ASSERT_EQ(holds_lock(self, &objects[i]), depths[i] > 0);
   }
   release_all_locks(self);
-  deflate();
-  for (Object& each : objects) EXPECT_EQ(tag_of(&each), kUnlockedTag);
+  run_threads(self, 1, [&](Thread& thread, int) {
+    for (Object& each : objects) Synchronized held(thread, &each);
+  });
 }
 
 TEST_F(Locking, OnlyTheOwnerHoldsOrExits) {
@@ -70,8 +70,7 @@ TEST_F(Locking, AContenderInflatesAndGetsTheLockAtTheLastExit) {
     EXPECT_EQ(value, 1);
   });
   contender.await(Activity::kBlocked);
-  deflate();
-  EXPECT_EQ(tag_of(object), kInflatedTag);
+  EXPECT_TRUE(is_inflated(word_of(object)));
   ASSERT_TRUE(monitor_exit(self, object));
   value = 1;
   ASSERT_TRUE(monitor_exit(self, object));
@@ -94,14 +93,56 @@ void hand_over_without_contention(Thread& self, Ref object) {
 }
 
 TEST_F(Locking, AThinLockPublishesItsCriticalSection) {
+  klass.is_never_biased = true;
   hand_over_without_contention(self, object);
-  EXPECT_EQ(tag_of(object), kUnlockedTag);
+  EXPECT_EQ(word_of(object), kThinBit);
 }
 
 TEST_F(Locking, AMonitorPublishesItsCriticalSection) {
-  inflate(self, Synchronized(self, object).object());
-  hand_over_without_contention(self, object);
-  EXPECT_EQ(tag_of(object), kInflatedTag);
+  // It sends the release through the monitor, and stays out of the way.
+  struct Entrant final : UnmountedWaiter {
+    void on_notified() override {}
+    void unblock() override {}
+  } entrant;
+  int64_t value = 0;
+  Flag released;
+  klass.is_never_biased = true;
+  monitor_enter(self, object);
+  ASSERT_FALSE(acquire_or_queue(object, entrant));
+  TestThread barger(self, [&](Thread& thread) {
+    poll_until(thread, released);
+    Synchronized held(thread, object);
+    EXPECT_EQ(value, 1);
+  });
+  value = 1;
+  ASSERT_TRUE(monitor_exit(self, object));
+  released.set();
+  barger.join();
+  ASSERT_TRUE(monitor_enter_or_queue(self, object, entrant));
+  ASSERT_TRUE(monitor_exit(self, object));
+}
+
+TEST_F(Locking, AThreadThatIsAlwaysOvertakenIsHandedTheLock) {
+  Flag entered;
+  monitor_enter(self, object);
+  WatchedThread starving(self, [&](Thread& thread) {
+    Synchronized held(thread, object);
+    entered.set();
+  });
+  starving.await(Activity::kBlocked);
+  // The stopped thread cannot take the lock in the moment that it is free.
+  auto overtake = [&] {
+    bool overtook = false;
+    at_safepoint(self, "Test", [&] { overtook = monitor_exit(self, object) && try_monitor_enter(self, object); });
+    return overtook;
+  };
+  ThreadSync& sync = starving.sync();
+  ASSERT_TRUE(overtake());
+  poll_until(self, [&] { return sync.place.load() == Waiter::Place::kEntryQueue; });
+  sleep_until(self, Deadline::after_millis(1), [] { return false; });
+  EXPECT_FALSE(overtake());
+  release_all_locks(self);
+  poll_until(self, entered);
 }
 
 TEST_F(Locking, ExcludesWhileObjectsMoveInflateAndDeflate) {
@@ -114,12 +155,6 @@ TEST_F(Locking, ExcludesWhileObjectsMoveInflateAndDeflate) {
     std::swap(objects[0], objects[1]);
     move(&object);
     for_each_thread([&](Thread& each) { visit_thread_roots(each, move); });
-    monitor_roots().sweep_weak(
-        [&](Ref* slot) {
-          move(slot);
-          return true;
-        },
-        false);
   };
   int count = 0;
   int32_t hash = 0;
@@ -144,7 +179,7 @@ TEST_F(Locking, ExcludesWhileObjectsMoveInflateAndDeflate) {
 }
 
 TEST_F(Locking, AHashSurvivesEveryChangeOfTheLockWord) {
-  for (int hashed_at = 0; hashed_at < 3; hashed_at++) {
+  for (int hashed_at = 0; hashed_at < 4; hashed_at++) {
     Ref fresh = &objects[hashed_at];
     std::set<int32_t> hashes;
     auto hash_from = [&](int stage) {
@@ -154,19 +189,29 @@ TEST_F(Locking, AHashSurvivesEveryChangeOfTheLockWord) {
     {
       Synchronized held(self, fresh);
       hash_from(1);
-      inflate(self, fresh);
-      EXPECT_EQ(fast_identity_hash(fresh), 0);
-      hash_from(2);
+      inflate(self, fresh, [&] {
+        EXPECT_EQ(fast_identity_hash(fresh), 0);
+        hash_from(2);
+      });
+      hash_from(3);
     }
-    deflate();
     EXPECT_EQ(hashes, std::set{fast_identity_hash(fresh)});
     EXPECT_GT(fast_identity_hash(fresh), 0);
   }
 }
 
+TEST_F(Locking, HashingAnotherThreadsLockLeavesTheOwnersByteAlone) {
+  klass.is_never_biased = true;
+  for (Object& each : objects) {
+    Synchronized held(self, &each);
+    run_threads(self, 1, [&](Thread& thread, int) { EXPECT_GT(identity_hash(thread, &each), 0); });
+    EXPECT_EQ(word_of(&each) >> 24, (kThinBit | kHeldBit) >> 24);
+  }
+}
+
 TEST_F(Locking, RacingThreadsAgreeOnWellSpreadHashes) {
   constexpr size_t kObjects = 8192, kBuckets = 64;
-  std::vector<Object> many(kObjects);
+  std::vector<Object> many(kObjects, fresh_object());
   std::vector<int32_t> seen[3];
   run_threads(self, 3, [&](Thread& thread, int index) {
     for (Object& each : many) {
@@ -175,7 +220,6 @@ TEST_F(Locking, RacingThreadsAgreeOnWellSpreadHashes) {
       thread.poll();
     }
   });
-  deflate();
   EXPECT_EQ(seen[0], seen[1]);
   EXPECT_EQ(seen[0], seen[2]);
   size_t low_bits[kBuckets] = {};
@@ -183,24 +227,14 @@ TEST_F(Locking, RacingThreadsAgreeOnWellSpreadHashes) {
   for (size_t count : low_bits) EXPECT_GT(count, kObjects / kBuckets / 3);
 }
 
-TEST_F(Locking, IdleMonitorsAreReusedWithoutAnyCollection) {
-  std::vector<Object> many(30'000);
-  size_t limit = std::max<size_t>(MonitorTable::instance().capacity(), 4096);
-  for (Object& each : many) inflate(self, Synchronized(self, &each).object());
-  EXPECT_LE(MonitorTable::instance().capacity(), limit);
-  deflate();
-}
-
-TEST_F(Locking, TheTableGrowsForMonitorsThatStayBusy) {
-  std::vector<Object> many(10'000);
+TEST_F(Locking, TheLastWaiterToLeaveGivesTheMonitorBack) {
+  std::vector<Object> many(10'000, fresh_object());
+  size_t before = monitor_count();
   for (Object& each : many) {
-    monitor_enter(self, &each);
-    inflate(self, &each);
+    inflate(self, Synchronized(self, &each).object());
+    ASSERT_EQ(word_of(&each), kThinBit | kFencedBit);
   }
-  deflate();
-  EXPECT_EQ(MonitorTable::instance().in_use(), many.size());
-  release_all_locks(self);
-  deflate();
+  EXPECT_LE(monitor_count(), before + 1);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/virtual_memory.h"
+#include "objects/class.h"
 #include "sync/lock_word.h"
 #include "sync/locking.h"
 #include "sync/monitor_table.h"
@@ -21,28 +23,35 @@ class Synchronized {
   Rooted object_;
 };
 
-// The objects are bare headers outside any heap.
+// The objects are bare headers outside any heap, and of a class of the test's own.
 class SyncTest : public testing::Test {
  protected:
-  // Before the objects go, so that no monitor refers to one.
+  SyncTest() {
+    for (Object& each : objects) each = fresh_object();
+  }
+  ~SyncTest() override { release_memory(&klass, kPageSize); }
+
   void TearDown() override {
-    deflate();
-    EXPECT_EQ(MonitorTable::instance().in_use(), 0);
+    for (Object& each : objects) EXPECT_FALSE(is_inflated(word_of(&each)));
   }
 
-  void deflate() {
-    at_safepoint(self, "Test", [] {});
-  }
-  static uint32_t tag_of(Ref locked) { return lock_tag(locked->lock_word.load_relaxed()); }
+  Object fresh_object() const { return {static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&klass)), 0}; }
+  static uint32_t word_of(Ref locked) { return locked->lock_word.load_relaxed(); }
   static WaitOutcome wait_on(Thread& thread, Ref locked, Deadline deadline = Deadline::never()) {
     return monitor_wait(thread, locked, deadline, [] { return false; });
   }
-  // For the owner.
-  static void inflate(Thread& thread, Ref locked) {
-    EXPECT_EQ(monitor_wait(thread, locked, Deadline::never(), [] { return true; }), WaitOutcome::kInterrupted);
+  // For the owner. The lock is deflated again afterwards.
+  static void inflate(Thread& thread, Ref locked, FunctionRef<void()> meanwhile = [] {}) {
+    auto interrupted = [&] {
+      meanwhile();
+      return true;
+    };
+    EXPECT_EQ(monitor_wait(thread, locked, Deadline::never(), interrupted), WaitOutcome::kInterrupted);
   }
 
   AttachedThread self;
+  Class& klass = *reinterpret_cast<Class*>(
+      reserve_memory_within(kPreferredMetaspace, 16 * kMiB, kLowAddressLimit, kPageSize, Protection::kReadWrite));
   Object objects[4];
   Ref object = &objects[0];
 };

@@ -31,7 +31,7 @@ TEST_F(Waiting, GivesUpEveryLevelAndTakesThemBack) {
   {
     Synchronized held(self, object);
   }
-  deflate();
+  EXPECT_TRUE(is_inflated(word_of(object)));
   Synchronized held(self, object);
   monitor_notify(object, false);
   EXPECT_EQ(waiter.activity(), Activity::kBlocked);
