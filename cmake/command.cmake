@@ -13,6 +13,9 @@ target_compile_options(weft PRIVATE -fexceptions -O0)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WEFT_HOME}/bin")
 add_dependencies(weft jdk)
+if(WEFT_SANITIZER)
+  set_target_properties(weft PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # weft_add_jar(<name> <folder> [OPTIONS <javac option>...] [DEPENDS <file>...])
 # The target <name>_jar compiles the Java sources under the folder into <home>/lib/weft/<name>.jar, with the folder's

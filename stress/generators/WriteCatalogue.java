@@ -218,7 +218,9 @@ final class WriteCatalogue {
     }
 
     private static String store(Mode mode, String variable, String value, boolean isDirect) {
-        return isDirect ? variable + " = " + value + ";" : handleOf(variable) + "." + mode.set + "(this, " + value + ");";
+        return isDirect
+                ? variable + " = " + value + ";"
+                : handleOf(variable) + "." + mode.set + "(this, " + value + ");";
     }
 
     private static String handleOf(String variable) {

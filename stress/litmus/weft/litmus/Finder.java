@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -80,7 +81,7 @@ final class Finder {
             problems.add(new Problem(entry, 0, "this part of the class path does not exist"));
             return List.of();
         }
-        return List.of(jars).stream().map(File::toPath).sorted().toList();
+        return Arrays.stream(jars).map(File::toPath).sorted().toList();
     }
 
     private void scan(List<Path> classFiles, Predicate<String> isInput) throws IOException {

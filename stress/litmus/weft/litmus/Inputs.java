@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
@@ -32,7 +33,7 @@ final class Inputs {
                 if (!addSources(input) && !addClasses(input, input)) {
                     refuse(input, "this folder has no .java or .class files");
                 }
-            } else if (input.toString().endsWith(".java")) {
+            } else if (hasSuffix(input, ".java")) {
                 sources.add(input);
             } else {
                 Path root = FileSystems.newFileSystem(input).getPath("/");
@@ -65,13 +66,17 @@ final class Inputs {
         return classFiles.addAll(filesUnder(root, ".class")) && classPath.add(classPathEntry);
     }
 
+    private static boolean hasSuffix(Path file, String suffix) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(suffix);
+    }
+
     /** Leaves out module descriptors, and hidden files such as editors and macOS leave behind. */
     static List<Path> filesUnder(Path root, String suffix) throws IOException {
         // The dot makes the walk enter a root that is a symbolic link.
         try (Stream<Path> files = Files.walk(Files.isSymbolicLink(root) ? root.resolve(".") : root)) {
             return files.filter(file -> {
                 String name = String.valueOf(file.getFileName());
-                return name.endsWith(suffix) && !name.startsWith(".") && !name.startsWith("module-info.")
+                return hasSuffix(file, suffix) && !name.startsWith(".") && !name.startsWith("module-info.")
                         && Files.isRegularFile(file);
             }).sorted().toList();
         }

@@ -20,10 +20,8 @@ import java.util.concurrent.locks.LockSupport;
  * the others read the plan after the last.
  */
 final class Race {
-    /** Small enough for a batch to stay in the first-level cache, and large enough to pay for a meeting. */
-    private static final int FULL_BATCH = 512;
-    /** For threads that share processors, where a meeting costs context switches. */
-    private static final int CROWDED_BATCH = 2048;
+    /** Large enough to pay for a meeting, and small enough to stay in the second-level cache. */
+    private static final int FULL_BATCH = 2048;
     /** Batches shrink while a round takes longer, so that slow actors are not taken for hung ones. */
     private static final long SLOW_ROUND_NANOS = 100_000_000;
     private static final int MAX_OUTCOMES = 1000;
@@ -170,7 +168,7 @@ final class Race {
             if (now - start > budgetNanos || hasTooManyOutcomes) {
                 return 0;
             }
-            return wasSlow ? Math.max(size / 2, 1) : Math.min(size * 2, isCrowded ? CROWDED_BATCH : FULL_BATCH);
+            return wasSlow ? Math.max(size / 2, 1) : Math.min(size * 2, FULL_BATCH);
         }
 
         /** Waits for all the others. False if the race has been abandoned. */

@@ -44,6 +44,11 @@ final class SourceCompiler {
         }
 
         @Override
+        public Kind getKind() {
+            return Kind.SOURCE;
+        }
+
+        @Override
         public boolean isNameCompatible(String simpleName, Kind kind) {
             return kind == Kind.SOURCE && (!simpleName.contains("-") || super.isNameCompatible(simpleName, kind));
         }
