@@ -15,6 +15,7 @@
 #include "runtime/launch/log_options.h"
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
+#include "runtime/tools/tool_files.h"
 
 namespace weft {
 namespace {
@@ -115,6 +116,7 @@ void print_requested_flags() {
 
 void fail_initialization(std::string_view reason) {
   flush_log();
+  remove_tool_files();
   write_fully(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}\n", reason));
   _exit(1);
 }

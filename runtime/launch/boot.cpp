@@ -18,6 +18,8 @@
 #include "runtime/support/strings.h"
 #include "runtime/threading/java_thread.h"
 #include "runtime/threading/thread_object.h"
+#include "runtime/tools/attach_listener.h"
+#include "runtime/tools/library_calls.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -61,7 +63,9 @@ Result<> boot_library(Thread& self) {
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   // It reports its own failure, on standard output and without a stack trace.
   if (TRY(run_boot_phase<int32_t>(self, "initPhase2", "(ZZ)I", false, false)) != 0) exit_vm(1);
-  return run_boot_phase(self, "initPhase3", "()V");
+  TRY(run_boot_phase(self, "initPhase3", "()V"));
+  allow_attach_requests(self);
+  return start_agent_if_asked(self);
 }
 
 // The library may be unable to print yet.

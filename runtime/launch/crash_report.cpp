@@ -27,6 +27,7 @@
 #include "runtime/natives/unsafe_faults.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
+#include "runtime/tools/tool_files.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -175,6 +176,7 @@ void report_crash(int number, siginfo_t* info, void* context) {
   }
   signal(SIGALRM, SIG_DFL);
   alarm(kCrashReportSeconds);
+  remove_tool_files_after_crash();
 
   const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
   const auto pc = static_cast<uintptr_t>(machine.gregs[REG_RIP]);

@@ -13,6 +13,7 @@
 #include "runtime/launch/vm.h"
 #include "runtime/loading/known.h"
 #include "runtime/threading/java_thread.h"
+#include "runtime/tools/tool_files.h"
 #include "threads/handshake.h"
 
 namespace weft {
@@ -43,6 +44,7 @@ void hold_last_safepoint(Thread& self) {
 // Exit handlers run with the world stopped, on the thread that has stopped it, so they must not find a JNIEnv.
 [[noreturn]] void exit_process(int status) {
   mark_vm_destroyed();
+  remove_tool_files();
   if (arguments().exit_hook) arguments().exit_hook(status);
   std::exit(status);
 }
@@ -57,6 +59,7 @@ void destroy_vm(Thread& self) {
   if (!shutdown.ok() || !call(self, *shutdown.value()).ok()) self.pending_exception = nullptr;
   bool can_stop_daemons = start_vm_thread("VM Exit", false, hold_last_safepoint);
   detach_native_thread(self);
+  remove_tool_files();
   if (!can_stop_daemons) return;
   last_safepoint_asked.release();
   last_safepoint_reached.acquire();

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include "base/flags.h"
@@ -19,6 +20,8 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/threading/java_thread.h"
 #include "runtime/threading/thread_dump.h"
+#include "runtime/tools/attach_listener.h"
+#include "runtime/tools/perf_counters.h"
 
 namespace weft {
 
@@ -63,8 +66,16 @@ bool is_shutdown_signal(int number) { return number == SIGHUP || number == SIGIN
 
 Result<> dispatch_signal(Thread& self, int number) {
   if (number != SIGQUIT) return call(self, *TRY(signal_dispatch.get(self)), int32_t{number});
-  print_thread_dump(self);
+  if (!answer_attach_signal(self)) print_thread_dump(self);
   return {};
+}
+
+// False if the deadline, on the monotonic clock, came first.
+bool await_signal(Thread& self, std::optional<int64_t> deadline) {
+  SafeRegion safe(self);
+  if (!deadline) return sem_wait(&signal_arrived) == 0 || errno == EINTR;
+  const timespec time{*deadline / kNanosPerSecond, *deadline % kNanosPerSecond};
+  return sem_clockwait(&signal_arrived, CLOCK_MONOTONIC, &time) == 0 || errno == EINTR;
 }
 
 void dispatch_signals(Thread& self) {
@@ -74,10 +85,12 @@ void dispatch_signals(Thread& self) {
   for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&wanted, number);
   if (!flags.ReduceSignalUsage) pthread_sigmask(SIG_UNBLOCK, &wanted, nullptr);
 
+  // As this thread waits anyway, the counters of a program that ends sooner cost nothing.
+  std::optional<int64_t> counters_due = log_start_nanos() + kPerfSamplingNanos;
   while (true) {
-    {
-      SafeRegion safe(self);
-      sem_wait(&signal_arrived);
+    if (!await_signal(self, counters_due)) {
+      counters_due.reset();
+      publish_perf_counters(self);
     }
     for (int number = 1; number < NSIG; number++) {
       for (uint32_t count = pending_signals[number].exchange(0, std::memory_order_relaxed); count > 0; count--) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/mutex.h"
 #include "objects/class.h"
 #include "objects/loader_data.h"
@@ -22,6 +23,13 @@ void count_unloaded_class(void* class_file_bytes) {
 }
 
 }  // namespace
+
+int64_t uptime_millis_at(int64_t nanos) { return (nanos - log_start_nanos()) / kNanosPerMilli; }
+
+int64_t epoch_millis_at(int64_t nanos) {
+  static const int64_t epoch_offset = epoch_nanos() - monotonic_nanos();
+  return (nanos + epoch_offset) / kNanosPerMilli;
+}
 
 void count_loaded_class(LoaderData& owner, size_t class_file_bytes) {
   vm_counters.classes_loaded.add(1);

@@ -38,6 +38,10 @@ struct VmCounters {
 
 inline constinit VmCounters vm_counters;
 
+// Of a time on the monotonic clock.
+int64_t uptime_millis_at(int64_t nanos);
+int64_t epoch_millis_at(int64_t nanos);
+
 void count_loaded_class(LoaderData& owner, size_t class_file_bytes);
 
 // Adds its scope to class_loading_nanos, unless the thread is in another already.

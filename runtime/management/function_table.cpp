@@ -49,14 +49,14 @@ constinit std::atomic<bool> reports_cpu_time = true, reports_allocated_bytes = t
 jint interface_version(JNIEnv*) { return kInterfaceVersion; }
 
 jint optional_support(JNIEnv*, uint32_t* bits) {
-  constexpr uint32_t kCompilationTime = 1 << 1, kOwnCpuTime = 1 << 3, kOthersCpuTime = 1 << 4, kMonitorUsage = 1 << 5,
-                     kSynchronizerUsage = 1 << 6, kAllocatedMemory = 1 << 7;
-  *bits = kCompilationTime | kOwnCpuTime | kOthersCpuTime | kMonitorUsage | kSynchronizerUsage | kAllocatedMemory;
+  constexpr uint32_t kThresholds = 1 << 0, kCompilationTime = 1 << 1, kOwnCpuTime = 1 << 3, kOthersCpuTime = 1 << 4,
+                     kMonitorUsage = 1 << 5, kSynchronizerUsage = 1 << 6, kAllocatedMemory = 1 << 7, kCommands = 1 << 8;
+  *bits = kThresholds | kCompilationTime | kOwnCpuTime | kOthersCpuTime | kMonitorUsage | kSynchronizerUsage |
+          kAllocatedMemory | kCommands;
   return 0;
 }
 
 jlong read_figure(JNIEnv* env, jobject bean, Figure figure) {
-  const auto uptime = [] { return monotonic_nanos() - log_start_nanos(); };
   switch (figure) {
     case Figure::kClassesLoaded: return vm_counters.classes_loaded.get();
     case Figure::kClassesUnloaded: return vm_counters.classes_unloaded.get();
@@ -64,14 +64,11 @@ jlong read_figure(JNIEnv* env, jobject bean, Figure figure) {
     case Figure::kLiveThreads: return vm_counters.live_threads.get();
     case Figure::kPeakThreads: return vm_counters.peak_threads.get();
     case Figure::kDaemonThreads: return vm_counters.daemon_threads.get();
-    case Figure::kStartMillis: {
-      static const int64_t start = epoch_nanos() - uptime();
-      return start / kNanosPerMilli;
-    }
+    case Figure::kStartMillis: return epoch_millis_at(log_start_nanos());
     case Figure::kCompilationMillis: return vm_counters.compilation_nanos.get() / kNanosPerMilli;
     case Figure::kCollectionMillis: return collection_millis(env, bean);
     case Figure::kCollectionCount: return collection_count(env, bean);
-    case Figure::kUptimeMillis: return uptime() / kNanosPerMilli;
+    case Figure::kUptimeMillis: return uptime_millis_at(monotonic_nanos());
     case Figure::kOptionCount: return option_count();
     case Figure::kProcessId: return getpid();
     case Figure::kCollectionAttributes: return kCollectionAttributeCount;
@@ -117,9 +114,8 @@ jboolean reset_statistic(JNIEnv* env, jvalue subject, Statistic statistic) {
 jobjectArray monitor_deadlocked_threads(JNIEnv* env) { return deadlocked_threads(env, true); }
 jlong thread_total_cpu_nanos(JNIEnv* env, jlong id) { return thread_cpu_nanos(env, id, true); }
 
-void set_collection_notifications(JNIEnv* env, jobject, jboolean on) {
-  if (on) throw_unsupported(env, "notifications of collections");
-}
+// The listeners would be told when the set of commands changes, which it never does.
+void set_command_notifications(JNIEnv*, jboolean) {}
 
 // Stands for a function of any signature: it ignores the other arguments, and its result is zero or null.
 template <const std::string_view& kFeature>
@@ -128,9 +124,7 @@ jlong refuse(JNIEnv* env) {
   return 0;
 }
 
-constexpr std::string_view kBulkFigures = "GetLongAttributes", kInternalTimes = "times of internal threads",
-                           kThresholds = "memory thresholds", kHeapDumps = "heap dumps",
-                           kWritableOptions = "writable options", kCommands = "diagnostic commands";
+constexpr std::string_view kBulkFigures = "GetLongAttributes", kInternalTimes = "times of internal threads";
 
 template <typename... Functions>
 const void* const* table_of(Functions... functions) {
@@ -148,12 +142,12 @@ JVM_EXPORT const void* JVM_GetManagement(jint version) {
                   &memory_pools, &memory_managers, &pool_usage, &pool_peak_usage, &total_allocated_bytes,
                   &thread_allocated_bytes, &threads_allocated_bytes, &memory_usage, &read_figure, &read_switch,
                   &set_switch, &refuse<kBulkFigures>, &monitor_deadlocked_threads, &thread_total_cpu_nanos,
-                  &option_names, &describe_options, &refuse<kInternalTimes>, &reset_statistic, &refuse<kThresholds>,
-                  &refuse<kThresholds>, &pool_usage_after_collection, &describe_collection_attributes,
-                  &describe_last_collection, &thread_cpu_nanos, &threads_cpu_nanos, &refuse<kHeapDumps>,
-                  &deadlocked_threads, &refuse<kWritableOptions>, kReservedEntry, &dump_threads,
-                  &set_collection_notifications, &refuse<kCommands>, &refuse<kCommands>, &refuse<kCommands>,
-                  &refuse<kCommands>, &refuse<kCommands>);
+                  &option_names, &describe_options, &refuse<kInternalTimes>, &reset_statistic, &set_pool_sensor,
+                  &set_pool_threshold, &pool_usage_after_collection, &describe_collection_attributes,
+                  &describe_last_collection, &thread_cpu_nanos, &threads_cpu_nanos, &write_heap_dump,
+                  &deadlocked_threads, &write_option, kReservedEntry, &dump_threads, &set_collection_notifications,
+                  &command_names, &describe_commands, &describe_parameters, &execute_command,
+                  &set_command_notifications);
 }
 
 }  // namespace weft::management

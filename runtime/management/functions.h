@@ -27,6 +27,12 @@ jlong collection_millis(JNIEnv* env, jobject collector);
 jint describe_collection_attributes(JNIEnv* env, jobject collector, CollectionAttribute* attributes, jint count);
 void describe_last_collection(JNIEnv* env, jobject collector, LastCollection* last);
 
+// memory_notifications.cpp
+enum class ThresholdType : jint;
+void set_collection_notifications(JNIEnv* env, jobject collector, jboolean on);
+void set_pool_sensor(JNIEnv* env, jobject pool, ThresholdType type, jobject sensor);
+jlong set_pool_threshold(JNIEnv* env, jobject pool, ThresholdType type, jlong bytes);
+
 // thread_figures.cpp. Id 0 is the current thread. A thread that is not alive gives -1.
 jlong thread_cpu_nanos(JNIEnv* env, jlong id, jboolean with_system_time);
 void threads_cpu_nanos(JNIEnv* env, jlongArray ids, jlongArray results, jboolean with_system_time);
@@ -40,10 +46,20 @@ jobjectArray dump_threads(JNIEnv* env, jlongArray ids, jboolean with_monitors, j
                           jint max_depth);
 jobjectArray deadlocked_threads(JNIEnv* env, jboolean monitors_only);
 
-// vm_options.cpp. Null names ask for all.
+// diagnostic_bean.cpp. Null names ask for all.
 struct VmOption;
 jlong option_count();
 jobjectArray option_names(JNIEnv* env);
 jint describe_options(JNIEnv* env, jobjectArray names, VmOption* options, jint count);
+void write_option(JNIEnv* env, jstring name, jvalue value);
+jint write_heap_dump(JNIEnv* env, jstring path, jboolean collects_first);
+
+// command_bean.cpp
+struct CommandInfo;
+struct ParameterInfo;
+jobjectArray command_names(JNIEnv* env);
+void describe_commands(JNIEnv* env, jobjectArray names, CommandInfo* infos);
+void describe_parameters(JNIEnv* env, jstring name, ParameterInfo* infos);
+jstring execute_command(JNIEnv* env, jstring line);
 
 }  // namespace weft::management

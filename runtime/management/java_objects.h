@@ -4,7 +4,12 @@
 #include <jni.h>
 
 #include <span>
+#include <string>
+#include <type_traits>
 #include <vector>
+
+#include "runtime/jni/entry.h"
+#include "runtime/support/strings.h"
 
 namespace weft::management {
 
@@ -21,6 +26,23 @@ jobject make_object(JNIEnv* env, const char* class_name, const char* descriptor,
   jclass klass = find_class(env, class_name);
   jmethodID constructor = klass ? env->GetMethodID(klass, "<init>", descriptor) : nullptr;
   return constructor ? env->NewObject(klass, constructor, values...) : nullptr;
+}
+
+// R is void or jobject.
+template <typename R = void, typename... Values>
+R call_method(JNIEnv* env, jobject receiver, const char* name, const char* descriptor, Values... values) {
+  jmethodID method =
+      env->ExceptionCheck() ? nullptr : env->GetMethodID(env->GetObjectClass(receiver), name, descriptor);
+  if (!method) return R();
+  if constexpr (std::is_void_v<R>)
+    env->CallVoidMethod(receiver, method, values...);
+  else
+    return env->CallObjectMethod(receiver, method, values...);
+}
+
+// Modified UTF-8. Empty for null.
+inline std::string read_string(JNIEnv* env, jobject string) {
+  return string ? in_vm(env, [&](Thread&) { return to_utf8(from_jni(string)); }) : "";
 }
 
 inline void fill_array(JNIEnv* env, jobjectArray array, std::span<const jobject> elements) {

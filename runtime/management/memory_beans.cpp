@@ -1,12 +1,12 @@
-// Memory pools and their managers, under the names that tools know from HotSpot's G1.
+#include "runtime/management/memory_beans.h"
+
 #include <algorithm>
 #include <atomic>
 #include <optional>
 
 #include "base/clock.h"
-#include "base/flags.h"
-#include "gc/memory_statistics.h"
 #include "runtime/jni/entry.h"
+#include "runtime/management/counters.h"
 #include "runtime/management/functions.h"
 #include "runtime/management/java_objects.h"
 
@@ -28,24 +28,16 @@ struct LastCollection {
 
 namespace {
 
-constexpr const char* kPoolNames[kPoolCount] = {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen", "Metaspace",
-                                                "CodeCache"};
+constexpr CollectorNames kOtherManagers[] = {
+    {.name = "Metaspace Manager", .first_pool = kMetaspacePool, .last_pool = kMetaspacePool},
+    {.name = "CodeCacheManager", .first_pool = kCodePool, .last_pool = kCodePool}};
 
-struct Manager {
-  bool manages(size_t pool) const { return first_pool <= pool && pool <= last_pool; }
+size_t manager_count() { return heap_names().collectors.size() + std::size(kOtherManagers); }
 
-  const char* name;
-  MemoryPool first_pool, last_pool;
-};
-
-// The collectors come first, in the order of PauseKind.
-constexpr Manager kManagers[] = {{"G1 Young Generation", kEdenPool, kOldPool},
-                                 {"G1 Concurrent GC", kOldPool, kOldPool},
-                                 {"G1 Old Generation", kEdenPool, kOldPool},
-                                 {"Metaspace Manager", kMetaspacePool, kMetaspacePool},
-                                 {"CodeCacheManager", kCodePool, kCodePool}};
-
-constexpr jlong kUndefined = -1;
+const CollectorNames& manager_at(size_t index) {
+  const std::span<const CollectorNames> collectors = heap_names().collectors;
+  return index < collectors.size() ? collectors[index] : kOtherManagers[index - collectors.size()];
+}
 
 // Global references, each made at first use.
 template <size_t kCount>
@@ -76,32 +68,30 @@ class Beans {
 };
 
 constinit Beans<kPoolCount> pool_beans;
-constinit Beans<std::size(kManagers)> manager_beans;
-
-bool is_heap_pool(size_t pool) { return pool <= kOldPool; }
-MemoryPool pool_of(JNIEnv* env, jobject bean) { return static_cast<MemoryPool>(pool_beans.index_of(env, bean)); }
-MemoryStatistics& memory_statistics() { return inspect(*the_heap).statistics(); }
+constinit Beans<kMaxCollectors + std::size(kOtherManagers)> manager_beans;
 
 CollectionHistory history_of(JNIEnv* env, jobject collector) {
-  return memory_statistics().history(static_cast<PauseKind>(manager_beans.index_of(env, collector)));
+  return memory_statistics().history(manager_of(env, collector));
 }
 
-// In the VM, so that no pause overlaps.
 PoolSizes present_sizes(JNIEnv* env) {
-  return in_vm(env, [](Thread&) { return measure_pools(inspect(*the_heap).usage()); });
+  return in_vm(env, [](Thread&) { return present_pool_sizes(); });
 }
 
-jobject make_pool(JNIEnv* env, size_t pool) {
-  // Thresholds that are undefined tell the library that there are none.
+jobject make_pool(JNIEnv* env, MemoryPool pool) {
+  // An undefined threshold tells the library that there is none. It is normal for a young pool to fill up.
+  const jlong usage_threshold = pool >= kOldPool ? 0 : kUndefinedSize,
+              collection_threshold = is_heap_pool(pool) ? 0 : kUndefinedSize;
   return make_object(env, "sun/management/MemoryPoolImpl", "(Ljava/lang/String;ZJJ)V",
-                     make_string(env, kPoolNames[pool]), is_heap_pool(pool), kUndefined, kUndefined);
+                     make_string(env, heap_names().pools[pool]), is_heap_pool(pool), usage_threshold,
+                     collection_threshold);
 }
 
 jobject make_manager(JNIEnv* env, size_t manager) {
   const auto make = [&](const char* class_name) {
-    return make_object(env, class_name, "(Ljava/lang/String;)V", make_string(env, kManagers[manager].name));
+    return make_object(env, class_name, "(Ljava/lang/String;)V", make_string(env, manager_at(manager).name));
   };
-  if (manager >= kPauseKindCount) return make("sun/management/MemoryManagerImpl");
+  if (manager >= heap_names().collectors.size()) return make("sun/management/MemoryManagerImpl");
   if (env->ExceptionCheck()) return nullptr;
   constexpr const char* kExtended = "com/sun/management/internal/GarbageCollectorExtImpl";
   if (find_class(env, kExtended)) return make(kExtended);
@@ -114,31 +104,32 @@ jobject make_manager(JNIEnv* env, size_t manager) {
 jobject make_usage(JNIEnv* env, jlong initial, PoolSize size, jlong max) {
   auto used = static_cast<jlong>(size.used), committed = static_cast<jlong>(std::max(size.used, size.committed));
   return make_object(env, "java/lang/management/MemoryUsage", "(JJJJ)V", initial, used, committed,
-                     max == kUndefined ? max : std::max(max, committed));
-}
-
-jlong limit_of(size_t pool) {
-  if (pool == kOldPool) return static_cast<jlong>(the_heap->max_bytes());
-  if (pool == kCodePool) return static_cast<jlong>(flags.ReservedCodeCacheSize);
-  return pool == kMetaspacePool && flags.MaxMetaspaceSize ? static_cast<jlong>(flags.MaxMetaspaceSize) : kUndefined;
-}
-
-jobject make_pool_usage(JNIEnv* env, size_t pool, PoolSize size) {
-  return make_usage(env, kUndefined, size, limit_of(pool));
-}
-
-void fill_usages(JNIEnv* env, jobjectArray array, const PoolSizes& sizes) {
-  std::array<jobject, kPoolCount> usages{};
-  for (size_t pool = 0; pool < kPoolCount; pool++) usages[pool] = make_pool_usage(env, pool, sizes[pool]);
-  fill_array(env, array, usages);
+                     max == kUndefinedSize ? max : std::max(max, committed));
 }
 
 }  // namespace
 
+jobject manager_bean(JNIEnv* env, size_t manager) {
+  return manager_beans.get(env, manager, [&] { return make_manager(env, manager); });
+}
+
+size_t manager_of(JNIEnv* env, jobject bean) { return manager_beans.index_of(env, bean); }
+MemoryPool pool_of(JNIEnv* env, jobject bean) { return static_cast<MemoryPool>(pool_beans.index_of(env, bean)); }
+
+jobject make_pool_usage(JNIEnv* env, MemoryPool pool, PoolSize size) {
+  return make_usage(env, kUndefinedSize, size, pool_limit(pool));
+}
+
+std::vector<jobject> make_pool_usages(JNIEnv* env, const PoolSizes& sizes) {
+  std::vector<jobject> usages;
+  for (MemoryPool pool : existing_pools()) usages.push_back(make_pool_usage(env, pool, sizes[pool]));
+  return usages;
+}
+
 jobjectArray memory_pools(JNIEnv* env, jobject manager) {
   std::vector<jobject> pools;
-  const Manager* wanted = manager ? &kManagers[manager_beans.index_of(env, manager)] : nullptr;
-  for (size_t pool = 0; pool < kPoolCount; pool++) {
+  const CollectorNames* wanted = manager ? &manager_at(manager_of(env, manager)) : nullptr;
+  for (MemoryPool pool : existing_pools()) {
     if (!wanted || wanted->manages(pool))
       pools.push_back(pool_beans.get(env, pool, [&] { return make_pool(env, pool); }));
   }
@@ -148,9 +139,8 @@ jobjectArray memory_pools(JNIEnv* env, jobject manager) {
 jobjectArray memory_managers(JNIEnv* env, jobject pool) {
   std::vector<jobject> managers;
   std::optional<MemoryPool> wanted = pool ? std::optional(pool_of(env, pool)) : std::nullopt;
-  for (size_t manager = 0; manager < std::size(kManagers); manager++) {
-    if (!wanted || kManagers[manager].manages(*wanted))
-      managers.push_back(manager_beans.get(env, manager, [&] { return make_manager(env, manager); }));
+  for (size_t manager = 0; manager < manager_count(); manager++) {
+    if (!wanted || manager_at(manager).manages(*wanted)) managers.push_back(manager_bean(env, manager));
   }
   return make_object_array(env, "java/lang/management/MemoryManagerMXBean", managers);
 }
@@ -159,11 +149,10 @@ jobject memory_usage(JNIEnv* env, jboolean of_heap) {
   PoolSizes sizes = present_sizes(env);
   PoolSize sum;
   for (size_t pool = 0; pool < kPoolCount; pool++) {
-    if (is_heap_pool(pool) == (of_heap != 0))
-      sum = {sum.used + sizes[pool].used, sum.committed + sizes[pool].committed};
+    if (is_heap_pool(pool) == (of_heap != 0)) sum = sum + sizes[pool];
   }
-  if (!of_heap) return make_usage(env, kUndefined, sum, kUndefined);
-  return make_usage(env, static_cast<jlong>(inspect(*the_heap).sizes().initial), sum, limit_of(kOldPool));
+  if (!of_heap) return make_usage(env, kUndefinedSize, sum, kUndefinedSize);
+  return make_usage(env, static_cast<jlong>(inspect(*the_heap).sizes().initial), sum, pool_limit(kOldPool));
 }
 
 jobject pool_usage(JNIEnv* env, jobject pool) {
@@ -180,9 +169,9 @@ jobject pool_usage_after_collection(JNIEnv* env, jobject pool) {
   MemoryPool index = pool_of(env, pool);
   if (!is_heap_pool(index)) return nullptr;
   CollectionHistory latest;
-  for (PauseKind kind : {kYoungPause, kCyclePause, kFullPause}) {
-    CollectionHistory history = memory_statistics().history(kind);
-    if (kManagers[kind].manages(index) && history.end > latest.end) latest = history;
+  for (size_t collector = 0; collector < heap_names().collectors.size(); collector++) {
+    CollectionHistory history = memory_statistics().history(collector);
+    if (manager_at(collector).manages(index) && history.end > latest.end) latest = history;
   }
   return make_pool_usage(env, index, latest.after[index]);
 }
@@ -206,10 +195,10 @@ void describe_last_collection(JNIEnv* env, jobject collector, LastCollection* la
   CollectionHistory history = history_of(env, collector);
   last->number = history.count;
   if (history.count == 0) return;
-  last->start_millis = (history.start - log_start_nanos()) / kNanosPerMilli;
-  last->end_millis = (history.end - log_start_nanos()) / kNanosPerMilli;
-  fill_usages(env, last->before, history.before);
-  fill_usages(env, last->after, history.after);
+  last->start_millis = uptime_millis_at(history.start);
+  last->end_millis = uptime_millis_at(history.end);
+  fill_array(env, last->before, make_pool_usages(env, history.before));
+  fill_array(env, last->after, make_pool_usages(env, history.after));
   last->attribute_count = kCollectionAttributeCount;
   if (last->attribute_capacity > 0) last->attributes[0].i = inspect(*the_heap).sizes().workers;
   // The library goes on to build a GcInfo unless the number is zero.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "gc/reachable_objects.h"
 #include "objects/loader_data.h"
 #include "runtime/jni/entry.h"
 #include "runtime/management/functions.h"
 #include "runtime/management/java_objects.h"
+#include "runtime/threading/synchronizers.h"
 #include "runtime/threading/thread_locks.h"
 #include "runtime/threading/thread_object.h"
 #include "sync/activity_counts.h"
@@ -66,12 +66,8 @@ SeenThread see_thread(Thread& self, const StoppedThread& stopped, Ref lock_owner
   return seen;
 }
 
-// Only a synchronizer knows its owner, so this traces the heap.
 void see_synchronizers(Thread& self, std::span<SeenThread> threads) {
-  std::unordered_map<Ref, std::vector<Ref>> by_owner;
-  ReachableObjects(*the_heap).for_each([&](Ref object) {
-    if (Ref owner = owner_of_synchronizer(object)) by_owner[owner].push_back(object);
-  });
+  SynchronizersByOwner by_owner = find_held_synchronizers();
   for (SeenThread& seen : threads) {
     for (Ref owned : by_owner[from_jni(seen.thread)]) seen.synchronizers.push_back(to_jni(self, owned));
   }

@@ -1,5 +1,4 @@
-// jdk.internal.perf.Perf. The library's own counters live in private memory: Weft publishes no hsperfdata file. It can
-// map that of another VM, which is what jps and jstat do.
+// jdk.internal.perf.Perf: the library's own counters, and mapping those of another VM, as jps and jstat do.
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/mman.h>
@@ -7,57 +6,48 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <map>
 #include <span>
+#include <vector>
 
 #include "base/clock.h"
-#include "base/mutex.h"
 #include "gc/access.h"
 #include "runtime/jni/direct_buffers.h"
+#include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
+#include "runtime/tools/perf_counters.h"
+#include "runtime/tools/tool_files.h"
 
 namespace weft {
 namespace {
 
-// The counters by name. They last as long as the process, as threads may update them during exit.
-class PerfCounters {
- public:
-  // Zeroed memory, or null if the name is taken or there is none.
-  void* create(std::string name, size_t size) {
-    MutexLock lock(mutex_);
-    void*& memory = counters_[std::move(name)];
-    return memory ? nullptr : memory = std::calloc(1, size + 1);
-  }
-
- private:
-  Mutex mutex_;
-  std::map<std::string, void*> counters_ GUARDED_BY(mutex_);
-};
-
-Result<void*> create_counter(Thread& self, Ref name, size_t size) {
-  static auto* const counters = new PerfCounters;
+Result<Ref> create_counter(Thread& self, Ref name, int32_t variability, int32_t units, bool is_text,
+                           std::span<const char> value) {
   if (!name) return throw_new(self, kNullPointerException);
-  if (void* memory = counters->create(to_utf8(name), size)) return memory;
-  return throw_message(self, kIllegalArgumentException, "counter name already exists");
+  const auto kind = static_cast<PerfVariability>(variability);
+  const bool is_known = variability >= 1 && variability <= static_cast<int32_t>(PerfVariability::kVariable) &&
+                        units >= 1 && units <= static_cast<int32_t>(PerfUnits::kHertz);
+  // Readers refuse the whole file over one such entry.
+  if (!is_known ||
+      (is_text && (static_cast<PerfUnits>(units) != PerfUnits::kText || kind == PerfVariability::kMonotonic)))
+    return throw_message(self, kIllegalArgumentException, "invalid units or variability");
+  void* memory = create_library_counter(to_utf8(name), static_cast<PerfUnits>(units), kind, is_text, value);
+  if (!memory) return throw_message(self, kIllegalArgumentException, "counter name already exists");
+  return new_direct_buffer(self, memory, std::ssize(value));
 }
 
-Result<Ref> create_long_counter(Thread& self, Ref, Ref name, int32_t /*variability*/, int32_t /*units*/,
-                                int64_t value) {
-  void* memory = TRY(create_counter(self, name, sizeof value));
-  *static_cast<int64_t*>(memory) = value;
-  return new_direct_buffer(self, memory, sizeof value);
+Result<Ref> create_long_counter(Thread& self, Ref, Ref name, int32_t variability, int32_t units, int64_t value) {
+  return create_counter(self, name, variability, units, false, {reinterpret_cast<const char*>(&value), sizeof value});
 }
 
-Result<Ref> create_bytes_counter(Thread& self, Ref, Ref name, int32_t /*variability*/, int32_t /*units*/, Ref value,
+Result<Ref> create_bytes_counter(Thread& self, Ref, Ref name, int32_t variability, int32_t units, Ref value,
                                  int32_t size) {
   if (!value) return throw_new(self, kNullPointerException);
   if (size < 0) return throw_new(self, kIllegalArgumentException);
-  void* memory = TRY(create_counter(self, name, size));
-  read_primitives(value, element_offset<int8_t>(0), memory, std::min(size, array_length(value)));
-  return new_direct_buffer(self, memory, size);
+  std::vector<char> bytes(size);
+  read_primitives(value, element_offset<int8_t>(0), bytes.data(), std::min(size, array_length(value)));
+  return create_counter(self, name, variability, units, true, bytes);
 }
 
 // Empty on failure.
@@ -72,11 +62,13 @@ std::span<std::byte> map_counter_file(const char* path) {
 }
 
 Result<Ref> attach_to_counters(Thread& self, Ref, int32_t process) {
+  if (process == 0) process = getpid();
+  if (process == getpid()) publish_perf_counters(self);
   std::span<std::byte> mapping;
   {
     SafeRegion safe(self);
     glob_t found{};
-    glob(fmt::format("/tmp/hsperfdata_*/{}", process).c_str(), 0, nullptr, &found);
+    glob(fmt::format("{}/hsperfdata_*/{}", kToolFolder, process).c_str(), 0, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc && mapping.empty(); ++i) mapping = map_counter_file(found.gl_pathv[i]);
     globfree(&found);
   }
@@ -108,4 +100,12 @@ const BuiltinClass kPerfBuiltins(
     });
 
 }  // namespace
+
+// Whoever asks is about to look for VMs there, and should find this one and no dead ones.
+JVM_EXPORT jstring JVM_GetTemporaryDirectory(JNIEnv* env) {
+  remove_files_of_dead_vms(true);
+  in_vm(env, publish_perf_counters);
+  return env->NewStringUTF(kToolFolder);
+}
+
 }  // namespace weft

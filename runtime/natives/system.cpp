@@ -42,8 +42,6 @@ JVM_EXPORT jobjectArray JVM_GetProperties(JNIEnv* env) {
 JVM_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv* env) { return new_platform_strings(env, arguments().vm_options); }
 
 // Where the JDK's tools look for a VM's files, whatever java.io.tmpdir says.
-JVM_EXPORT jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return env->NewStringUTF("/tmp"); }
-
 JVM_EXPORT jlong JVM_CurrentTimeMillis(JNIEnv*, jclass) { return epoch_nanos() / kNanosPerMilli; }
 JVM_EXPORT jlong JVM_NanoTime(JNIEnv*, jclass) { return monotonic_nanos(); }
 

@@ -28,7 +28,6 @@ JVM_EXPORT jobject JVM_LookupLambdaProxyClassFromArchive(JNIEnv* env) { return t
 JVM_EXPORT void JVM_RegisterLambdaProxyClassForArchiving(JNIEnv* env) { throw_no_archive(env); }
 
 JVM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv* env) { throw_unsupported_function(env, "continuations"); }
-JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env) { return throw_unsupported_function(env, "agents"); }
 // Only an agent that has been loaded calls this.
 JVM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
   fatal("JVM_PrintWarningAtDynamicAgentLoad: Weft has no agents");

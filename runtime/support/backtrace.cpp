@@ -97,6 +97,11 @@ Result<Ref> new_backtrace(Thread& self, size_t depth, size_t mirrors) {
 
 }  // namespace
 
+std::string_view source_file_of(const Class& klass) {
+  std::optional<Bytes> attribute = klass.attributes.find(*klass.pool, "SourceFile");
+  return attribute ? klass.pool->utf8_at(read_u16(attribute->data())) : "";
+}
+
 std::vector<Activation> capture_activations(Thread& thread) {
   std::vector<Activation> activations;
   walk_activations(thread, [&](Method& method, uint32_t bci) {
@@ -122,9 +127,7 @@ Result<> fill_stack_trace_element(Thread& self, Ref element, Method& method, int
   const Module& module = module_of(holder);
   if (module.is_named()) TRY(set_text(trace_module_name, module.name));
   if (module.version) TRY(set_text(trace_module_version, *module.version));
-  if (std::optional<Bytes> file = holder.attributes.find(*holder.pool, "SourceFile")) {
-    TRY(set_text(trace_file_name, holder.pool->utf8_at(read_u16(file->data()))));
-  }
+  if (std::string_view file = source_file_of(holder); !file.empty()) TRY(set_text(trace_file_name, file));
   return {};
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "objects/class.h"
@@ -19,6 +20,9 @@ struct Activation {
 // The frames of `thread` that are not hidden, newest first, up to MaxJavaStackTraceDepth. `thread` is the current one
 // or is stopped. No safepoint. Once `thread` runs again, nothing keeps the methods loaded: root their holders' mirrors.
 std::vector<Activation> capture_activations(Thread& thread);
+
+// Empty if the class file does not say.
+std::string_view source_file_of(const Class& klass);
 
 // These are safepoints.
 Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activations);

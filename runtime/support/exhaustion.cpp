@@ -13,6 +13,7 @@
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
+#include "runtime/tools/heap_dump.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -74,6 +75,7 @@ Result<> prepare_exhaustion_errors(Thread& self) {
 
 Thrown throw_out_of_memory(Thread& self, Exhausted what) {
   std::string_view message = kExhaustionMessages[static_cast<int>(what)];
+  dump_heap_if_asked(self, message);
   if (flags.ExitOnOutOfMemoryError) {
     fmt::print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
     exit_vm(3);

@@ -66,4 +66,24 @@ std::u16string decode_modified_utf8(std::string_view text) {
   return result;
 }
 
+std::string to_standard_utf8(std::string_view text) {
+  std::string standard;
+  standard.reserve(text.size());
+  while (!text.empty()) {
+    std::string_view rest = text;
+    const char32_t high = take_code_point(rest) - 0xd800;
+    const char32_t low = high < 0x400 && !rest.empty() ? take_code_point(rest) - 0xdc00 : 0x400;
+    if (low >= 0x400) {
+      standard += text.front();
+      text.remove_prefix(1);
+      continue;
+    }
+    const char32_t code_point = 0x10000 + (high << 10 | low);
+    standard += static_cast<char>(0xf0 | code_point >> 18);
+    for (const int shift : {12, 6, 0}) standard += static_cast<char>(0x80 | (code_point >> shift & 0x3f));
+    text = rest;
+  }
+  return standard;
+}
+
 }  // namespace weft

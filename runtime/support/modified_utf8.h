@@ -15,5 +15,7 @@ std::string encode_modified_utf8(std::u16string_view text);
 // Takes any bytes, as native code supplies them. A four-byte sequence of standard UTF-8 becomes a surrogate pair, and a
 // byte that starts no valid sequence is read as Latin-1.
 std::u16string decode_modified_utf8(std::string_view text);
+// Joins each pair of surrogates into one four-byte sequence, and leaves all else as it is.
+std::string to_standard_utf8(std::string_view text);
 
 }  // namespace weft

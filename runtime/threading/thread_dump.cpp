@@ -8,11 +8,14 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "gc/heap.h"
+#include "runtime/launch/system_properties.h"
 #include "runtime/loading/modules.h"
+#include "runtime/support/modified_utf8.h"
 #include "runtime/support/strings.h"
+#include "runtime/threading/synchronizers.h"
 #include "runtime/threading/thread_locks.h"
 #include "runtime/threading/thread_object.h"
+#include "runtime/tools/heap_reports.h"
 #include "threads/handshake.h"
 
 namespace weft {
@@ -48,10 +51,8 @@ std::string describe_lock(Ref object) {
 
 std::string describe_source(const Method& method, uint32_t bci) {
   if (method.is_native()) return "Native Method";
-  const Class& holder = *method.holder;
-  std::optional<Bytes> attribute = holder.attributes.find(*holder.pool, "SourceFile");
-  if (!attribute) return "Unknown Source";
-  std::string_view file = holder.pool->utf8_at(read_u16(attribute->data()));
+  std::string_view file = source_file_of(*method.holder);
+  if (file.empty()) return "Unknown Source";
   int line = method.line_at(bci);
   return line < 0 ? std::string(file) : fmt::format("{}:{}", file, line);
 }
@@ -128,7 +129,14 @@ std::string describe_deadlocks(std::span<const DumpedThread> threads) {
   return text;
 }
 
-std::string describe_threads() {
+std::string describe_synchronizers(std::span<const Ref> held) {
+  std::string text = "   Locked ownable synchronizers:\n";
+  for (Ref synchronizer : held) text += fmt::format("\t- {}\n", describe_lock(synchronizer));
+  return text + (held.empty() ? "\t- None\n\n" : "\n");
+}
+
+std::string describe_threads(bool with_synchronizers) {
+  SynchronizersByOwner synchronizers = with_synchronizers ? find_held_synchronizers() : SynchronizersByOwner();
   std::vector<DumpedThread> java_threads;
   std::string text, vm_threads;
   for_each_thread([&](Thread& thread) {
@@ -140,6 +148,7 @@ std::string describe_threads() {
     java_threads.push_back(
         {{&thread, blocker}, to_utf8(ThreadObject(thread.carrier_object).name()), describe_stack(thread, blocker)});
     text += describe_java_thread(java_threads.back());
+    if (with_synchronizers) text += describe_synchronizers(synchronizers[thread.carrier_object]);
   });
   return text + vm_threads + describe_deadlocks(java_threads);
 }
@@ -153,16 +162,15 @@ std::string local_timestamp() {
 
 }  // namespace
 
-std::string format_thread_dump(Thread& self) {
+std::string format_thread_dump(Thread& self, bool with_synchronizers) {
   std::string threads;
-  at_safepoint(self, "PrintThreads", [&] { threads = describe_threads(); });
-  return fmt::format("{}\nFull thread dump {}:\n\n{}Heap\n total reserved {}K, committed {}K, used {}K\n\n",
-                     local_timestamp(), kVmName, threads, the_heap->max_bytes() / kKiB,
-                     the_heap->committed_bytes() / kKiB, the_heap->used_bytes() / kKiB);
+  at_safepoint(self, "PrintThreads", [&] { threads = describe_threads(with_synchronizers); });
+  return fmt::format("{}\nFull thread dump {}:\n\n{}", local_timestamp(), describe_vm(), threads);
 }
 
 void print_thread_dump(Thread& self) {
-  std::string dump = format_thread_dump(self);
+  std::string dump = to_standard_utf8(format_thread_dump(self, false));
+  dump += fmt::format("Heap\n{}\n", describe_heap());
   SafeRegion safe(self);
   write_fully(STDOUT_FILENO, dump);
 }

@@ -6,10 +6,10 @@
 
 namespace weft {
 
-// Every thread with its frames and locks, any deadlocks and a heap summary, in HotSpot's layout. It stops the world and
+// Every platform thread with its frames and locks, and any deadlocks, in HotSpot's layout. It stops the world and
 // allocates nothing in the heap.
-std::string format_thread_dump(Thread& self);
-// To stdout, as for SIGQUIT.
+std::string format_thread_dump(Thread& self, bool with_synchronizers);
+// With a summary of the heap, to stdout, as for SIGQUIT.
 void print_thread_dump(Thread& self);
 
 }  // namespace weft
