@@ -8,6 +8,7 @@ set(mode_interpreter -Xint)
 set(mode_eager -Xbatch -XX:CompileThreshold=20)
 set(mode_stress -XX:StressMoveInterval=1000 -XX:+VerifyAfterGC)
 set(mode_cycles -XX:+StressConcurrentCycles -XX:+VerifyMarking)
+set(mode_deoptimize ${mode_eager} -XX:StressDeoptimizeInterval=997)
 set(mode_tsan -Xint)
 
 # The words after "// <key>:" in a program's comments, or else the remaining arguments.

@@ -22,6 +22,11 @@ class HandleTable {
     return slot;
   }
 
+  void reset(Ref* slot, Ref object) {
+    MutexLock lock(mutex_);
+    update_root(slot, object);
+  }
+
   void remove(Ref* slot) {
     MutexLock lock(mutex_);
     *slot = nullptr;
@@ -73,6 +78,7 @@ GlobalHandles& global_handles() {
 Ref* new_global_handle(Ref object) { return global_handles().strong.add(object); }
 void delete_global_handle(Ref* handle) { global_handles().strong.remove(handle); }
 Ref* new_weak_handle(Ref object) { return global_handles().weak.add(object); }
+void reset_weak_handle(Ref* handle, Ref object) { global_handles().weak.reset(handle, object); }
 void delete_weak_handle(Ref* handle) { global_handles().weak.remove(handle); }
 RootSource& global_handle_roots() { return global_handles(); }
 

@@ -11,6 +11,8 @@ namespace weft {
 Ref* new_global_handle(Ref object);
 void delete_global_handle(Ref* handle);
 Ref* new_weak_handle(Ref object);
+// Gives a new object to one whose own has died. Others may be reading it.
+void reset_weak_handle(Ref* handle, Ref object);
 void delete_weak_handle(Ref* handle);
 inline Ref load_weak_handle(const Ref* handle) { return revive(load_root(handle)); }
 // Only for comparing: the object is not kept alive.

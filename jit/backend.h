@@ -22,6 +22,8 @@ struct RuntimeEntries {
   void (*deoptimize)(Thread& self);
   // Does unwind_to(self, self.last_frame).
   void (*unwind)(Thread& self);
+  // In place of monitor_enter() while a continuation is mounted. The slow path may then end on another thread.
+  void (*monitor_enter_in_continuation)(Thread& self, Ref object) = nullptr;
 };
 // Filled in before the first compilation.
 inline constinit RuntimeEntries runtime_entries{};

@@ -42,6 +42,8 @@ struct CompiledCode {
   static CompiledCode* containing(const void* pc);
   // Frees it and its space in the code cache. No thread runs it or can still enter it. Thread-safe.
   static void destroy(CompiledCode* code);
+  // How many have been destroyed. A thread that runs code has seen the count for all that was at its address before.
+  static uint64_t destructions();
 
   // Before classes are unloaded, as their addresses will be reused. The code may be running.
   void forget_dead_classes();

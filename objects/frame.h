@@ -12,6 +12,7 @@
 // A frame is found from the frame it called, through a FrameLink. Above a return address lies:
 //   return_to_native        the FrameLink to the Java frames that called into C++, or an empty one
 //   return_to_interpreter   an InterpreterLink
+//   return_to_continuation  the same, in a ContinuationEntry
 //   anything else           a compiled frame; see objects/compiled_code.h
 #pragma once
 
@@ -58,6 +59,7 @@ class FrameLink {
   // Compiled code stores rsp as it is.
   explicit FrameLink(Slot* return_slot) : bits_(reinterpret_cast<uintptr_t>(return_slot)) {}
 
+  bool operator==(const FrameLink&) const = default;
   bool is_empty() const { return bits_ == 0; }
   bool is_interpreted() const { return bits_ & 1; }
   InterpretedFrame* interpreted() const { return reinterpret_cast<InterpretedFrame*>(bits_ - 1); }
@@ -78,7 +80,18 @@ struct FrameTransitions {
   const void* return_to_interpreter;
   const void* return_to_native;
   const void* enter_through_barrier;  // The entry of a compiled method that has not run since a marking began.
+  const void* return_to_continuation;
 };
 inline constinit FrameTransitions frame_transitions{};
+
+// Both of these take the slot of an InterpreterLink.
+inline InterpretedFrame* linked_frame(Slot* link) {
+  return reinterpret_cast<InterpretedFrame*>(link +
+                                             reinterpret_cast<InterpreterLink*>(link)->frame_distance / sizeof(Slot));
+}
+inline void write_interpreter_link(Slot* link, InterpretedFrame* caller, uint32_t result_slots) {
+  *reinterpret_cast<InterpreterLink*>(link) = {
+      static_cast<uint32_t>((reinterpret_cast<Slot*>(caller) - link) * sizeof(Slot)), result_slots};
+}
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include "objects/class.h"
 #include "objects/reference_maps.h"
+#include "threads/continuation_entry.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -31,22 +32,43 @@ void FrameIterator::skip_transitions() {
     const void* address = reinterpret_cast<const void*>(*slot);
     if (address == frame_transitions.return_to_native) {
       link_ = std::bit_cast<FrameLink>(slot[1]);
-    } else if (address == frame_transitions.return_to_interpreter) {
-      auto* link = reinterpret_cast<InterpreterLink*>(slot + 1);
-      link_ = FrameLink(reinterpret_cast<InterpretedFrame*>(reinterpret_cast<std::byte*>(link) + link->frame_distance));
+    } else if (address == frame_transitions.return_to_interpreter ||
+               address == frame_transitions.return_to_continuation) {
+      link_ = FrameLink(linked_frame(slot + 1));
     } else {
       return;
     }
   }
 }
 
-void walk_activations(Thread& thread, FunctionRef<bool(Method&, uint32_t bci)> visit) {
-  for (FrameIterator frames(thread.last_frame); !frames.done(); frames.next()) {
-    FrameLink link = frames.link();
-    bool go_on = link.is_interpreted() ? visit(*link.interpreted()->method, link.interpreted()->bci())
-                                       : CompiledFrame(link.return_slot()).visit_scopes(visit);
-    if (!go_on) return;
+void walk_call_stack(Thread& thread, FrameLink newest, FunctionRef<bool(FrameLink)> visit,
+                     const ContinuationEntry* last) {
+  ContinuationEntry* entry = thread.continuation;
+  while (entry && reinterpret_cast<uintptr_t>(entry) < std::bit_cast<uintptr_t>(newest)) entry = entry->outer;
+  for (FrameIterator frames(newest); !frames.done(); frames.next()) {
+    if (!entry || frames.link() != FrameLink(entry->frame())) {
+      if (!visit(frames.link())) return;
+    } else {
+      if (!frozen_frame_visitor.load_relaxed()(entry->continuation(), visit) || entry->is_virtual_thread ||
+          entry == last)
+        return;
+      entry = entry->outer;
+    }
   }
+}
+
+FrameLink newest_platform_frame(Thread& thread) {
+  ContinuationEntry* entry = virtual_thread_entry(thread);
+  return entry ? FrameLink(entry->caller_return_slot()) : thread.last_frame;
+}
+
+bool visit_activations(FrameLink frame, FunctionRef<bool(Method&, uint32_t bci)> visit) {
+  return frame.is_interpreted() ? visit(*frame.interpreted()->method, frame.interpreted()->bci())
+                                : CompiledFrame(frame.return_slot()).visit_scopes(visit);
+}
+
+void walk_activations(Thread& thread, FunctionRef<bool(Method&, uint32_t bci)> visit) {
+  walk_call_stack(thread, thread.last_frame, [&](FrameLink frame) { return visit_activations(frame, visit); });
 }
 
 void visit_frame_roots(FrameLink frame, FunctionRef<void(Ref*)> visit) {

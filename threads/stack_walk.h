@@ -20,7 +20,19 @@ class FrameIterator {
   FrameLink link_;
 };
 
-// Method activations, inlined ones included, newest first, until `visit` returns false.
+// Set before any continuation is mounted; see visit_frozen_frames(). Relaxed: a mount publishes it.
+inline constinit Shared<bool (*)(Ref continuation, FunctionRef<bool(FrameLink)> visit)> frozen_frame_visitor;
+
+// The calls in progress as the program sees them, from `newest` on, until `visit` returns false: with copies of the
+// frames that are still frozen, and without those of the carrier under a virtual thread, or any under `last`.
+void walk_call_stack(Thread& thread, FrameLink newest, FunctionRef<bool(FrameLink)> visit,
+                     const ContinuationEntry* last = nullptr);
+// Where the frames of the platform thread itself begin.
+FrameLink newest_platform_frame(Thread& thread);
+
+// Method activations, inlined ones included, newest first, until `visit` returns false: of one frame, which returns
+// whether it got through all, or of the whole call stack.
+bool visit_activations(FrameLink frame, FunctionRef<bool(Method&, uint32_t bci)> visit);
 void walk_activations(Thread& thread, FunctionRef<bool(Method&, uint32_t bci)> visit);
 
 // Every root of one thread, once each: frames, handles, held locks and its own members. Slots may hold null.

@@ -11,8 +11,10 @@
 
 namespace weft {
 
+class Freezer;
 class Rooted;
 class LocalHandles;
+struct ContinuationEntry;
 struct ThreadControl;  // The state behind handshakes.
 struct ThreadSync;     // Parking and waiting; see sync/.
 
@@ -78,6 +80,8 @@ class Thread {
   Ref current_object = nullptr;  // What Thread.currentThread() returns.
   Ref carrier_object = nullptr;  // The platform thread's own java.lang.Thread.
   Ref scoped_value_cache = nullptr;
+  ContinuationEntry* continuation = nullptr;  // The innermost one that is mounted.
+  uint64_t pins = 0;                          // Calls of Continuation.pin() in it that have not been undone.
 
   static constexpr size_t kStackSlack = size_t{128} * 1024;
   Slot* stack_base = nullptr;  // Just above the Java stack.
@@ -90,6 +94,7 @@ class Thread {
   ThreadSync* sync = nullptr;
   void* jni_state = nullptr;        // For runtime/jni, which frees it through a ThreadObserver.
   void* collector_state = nullptr;  // See gc/thread_state.h.
+  Freezer* freezer = nullptr;       // For runtime/continuations, which frees it through a ThreadObserver.
   // Set whenever the thread resumes or serves a handshake, and cleared by the collector.
   bool may_have_changed = true;
   int native_id = 0;  // The kernel's id of the thread.

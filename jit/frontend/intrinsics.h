@@ -62,6 +62,11 @@ class Intrinsics {
   void array_length();
   void allocate_instance();
 
+  // continuation_intrinsics.cpp
+  void set_thread_member();
+  void count_pins();
+  void do_nothing() { finish(); }
+
   // unsafe_intrinsics.cpp
   void unsafe_access();
   void fence();

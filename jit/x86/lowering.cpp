@@ -43,7 +43,12 @@ class Lowering {
       if (node->replacement) continue;
       for (Node*& input : node->inputs) input = resolve(input);
       lower(node);
-      if (!node->replacement) build_.append(node);
+      if (node->replacement) continue;
+      // A frame may change threads in any call, so no copy of the thread's register lives longer than it must.
+      for (Node*& input : node->inputs) {
+        if (input->is(Opcode::kThread)) input = build_.add(Opcode::kThread, Type::kLong);
+      }
+      build_.append(node);
     }
   }
 

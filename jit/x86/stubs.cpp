@@ -19,6 +19,9 @@ Ref run_new_instance(Thread& self, const Class& klass) { return runtime_entries.
 Ref run_new_array(Thread& self, const Class& klass, int32_t length) {
   return runtime_entries.new_array(self, klass, length);
 }
+void run_monitor_enter(Thread& self, Ref object) {
+  (self.continuation ? runtime_entries.monitor_enter_in_continuation : monitor_enter)(self, object);
+}
 void run_note_store(Thread&, NarrowRef* slot, Ref value) { note_store(slot, value); }
 
 template <bool kKeepsAlive>
@@ -54,7 +57,7 @@ class StubGenerator : LockStubAssembler {
 
     Label poll = slow_path(run_poll, false);
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
-    Label enter = quick_monitor_enter(slow_path(monitor_enter, false));
+    Label enter = quick_monitor_enter(slow_path(run_monitor_enter, false));
     Label exit = quick_monitor_exit(slow_path(finish_monitor_exit, false));
     Label store = filtered_store(slow_path(run_note_store, false));
     Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);

@@ -35,7 +35,13 @@ void for_each_compiled_frame(Thread& thread, Visit&& visit) {
   }
 }
 
+bool may_have_frozen_frames(const CompiledCode& code) {
+  Ref* anchor = code.record->anchor.load_acquire();
+  return anchor && peek_weak_handle(anchor);
+}
+
 void destroy_code(CompiledCode* code) {
+  if (Ref* anchor = code->record->anchor.load_acquire()) delete_weak_handle(anchor);
   delete code->record;
   CompiledCode::destroy(code);
 }
@@ -82,6 +88,18 @@ class CodeRegistry final : public RootSource {
     CompiledCode* code = method.compiled.load_relaxed();
     if (code && admit(*code)) method.entry.store_release(code->entry);
     return method.entry.load_relaxed();
+  }
+
+  Ref publish_anchor(CompiledCode& code, Ref anchor) {
+    MutexLock lock(mutex_);
+    if (Ref other = find_anchor(code)) return other;
+    // The frame may move to a thread that a sweep's handshake has passed.
+    code.record->may_be_running.store(true, std::memory_order_relaxed);
+    if (Ref* handle = code.record->anchor.load_relaxed())
+      reset_weak_handle(handle, anchor);
+    else
+      code.record->anchor.store_release(new_weak_handle(anchor));
+    return anchor;
   }
 
   bool retire(CompiledCode& code) {
@@ -137,7 +155,8 @@ class CodeRegistry final : public RootSource {
       is_sweeping_ = true;
       // Relaxed, here and below: the handshake orders these accesses.
       for (CompiledCode* code : all_)
-        code->record->may_be_running.store(code->record->is_entrant, std::memory_order_relaxed);
+        code->record->may_be_running.store(code->record->is_entrant || may_have_frozen_frames(*code),
+                                           std::memory_order_relaxed);
     }
     handshake_all(self, [](Thread& thread) {
       for_each_compiled_frame(thread, [](CompiledFrame frame) {
@@ -308,6 +327,8 @@ void retire_code(CompiledCode& code, std::string_view why) {
 }
 
 const void* pass_entry_barrier(Method& method) { return code_registry().pass_entry_barrier(method); }
+
+Ref publish_anchor(CompiledCode& code, Ref anchor) { return code_registry().publish_anchor(code, anchor); }
 
 void sweep_retired_code(Thread& self, bool is_urgent) { code_registry().sweep(self, is_urgent); }
 

@@ -9,12 +9,16 @@
 //
 // Code holds its constants weakly, unless a frame runs it. So the pause that begins a concurrent marking points each
 // method's entry at a barrier. The next call reports the constants, or retires the code if one has died.
+//
+// No handshake sees a continuation's frozen frames. They hold the code's anchor, an array of its constants, which the
+// code itself holds weakly: while that lives the code stays, and the frames catch up with it as they are thawed.
 #pragma once
 
 #include <atomic>
 #include <optional>
 #include <vector>
 
+#include "gc/global_handles.h"
 #include "jit/frontend/constants.h"
 #include "objects/compiled_code.h"
 
@@ -31,6 +35,7 @@ struct CompilationRecord {
   bool is_entrant = true;
   std::atomic<uint64_t> broken_in_round = 0;
   std::atomic<bool> may_be_running = true;
+  Shared<Ref*> anchor{};  // A weak handle, once a frame has been frozen.
 };
 
 // Takes over `code`, and makes it the method's entry or one for on-stack replacement. Returns false, having destroyed
@@ -43,6 +48,23 @@ const void* find_osr_entry(const Method& method, uint32_t bci);
 
 // New calls go to the interpreter, where the method can become hot again. No safepoint.
 void retire_code(CompiledCode& code, std::string_view why);
+
+// For code of which the thread has a frame. No safepoints.
+// Null unless there may be frozen frames already.
+inline Ref find_anchor(const CompiledCode& code) {
+  Ref* handle = code.record->anchor.load_acquire();  // Pairs with publish_anchor().
+  return handle ? load_weak_handle(handle) : nullptr;
+}
+// Returns `anchor`, or the one of another thread that was quicker.
+Ref publish_anchor(CompiledCode& code, Ref anchor);
+// Brings the constants up to date; the anchor has kept them alive. False if the frame must deoptimise.
+inline bool admit_thawed_frame(CompiledCode& code) {
+  if (forward_stale_root.load(std::memory_order_acquire)) [[unlikely]] {  // As in load_root().
+    for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
+  }
+  // Relaxed: the handshake that follows a change either publishes it or has yet to find the frame.
+  return code.record->broken_in_round.load(std::memory_order_relaxed) == 0;
+}
 
 // Destroys what is retired and no longer runs, if there is enough of it or `is_urgent`. A safepoint.
 void sweep_retired_code(Thread& self, bool is_urgent);

@@ -2,6 +2,7 @@
 
 #include "jit/backend.h"
 #include "runtime/compilation/deoptimization.h"
+#include "runtime/continuations/blocking.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/resolution.h"
@@ -45,6 +46,7 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
                     int32_t length) { return object_or_null(new_array(self, array_class, length)); },
     .deoptimize = deoptimize_newest_frame,
     .unwind = poll_and_unwind,
+    .monitor_enter_in_continuation = monitor_enter_in_continuation,
 };
 
 }  // namespace

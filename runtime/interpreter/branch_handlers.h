@@ -21,8 +21,7 @@ inline InterpretedFrame* as_frame(Method* method) { return reinterpret_cast<Inte
 
 // Leaves, just below the arguments' place, what a return to `caller` from machine code needs.
 inline Slot* push_interpreter_link(Slot* arguments, InterpretedFrame* caller, const Method& callee) {
-  *reinterpret_cast<InterpreterLink*>(arguments) = {
-      static_cast<uint32_t>((empty_stack(caller) - arguments) * sizeof(Slot)), slots_of(callee.result_type)};
+  write_interpreter_link(arguments, caller, slots_of(callee.result_type));
   return arguments;
 }
 

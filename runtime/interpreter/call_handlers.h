@@ -93,17 +93,16 @@ inline Slot* frame_end(InterpretedFrame* frame, const Method& method) {
   return frame;
 }
 
-inline void lock_frame(Thread* self, InterpretedFrame* frame, Slot* locals) {
+inline Ref note_method_lock(InterpretedFrame* frame, Slot* locals) {
   const Method& method = *frame->method;
-  frame->locked = method.is_static() ? method.holder->mirror() : from_slot<Ref>(locals[0]);
-  monitor_enter(*self, frame->locked);
+  return frame->locked = method.is_static() ? method.holder->mirror() : from_slot<Ref>(locals[0]);
 }
 
 inline HANDLER(run_without_bytecode) {
   Method* method = method_in(pc);
   frame = build_frame(method, locals, frame);
   save(self, frame, nullptr, empty_stack(frame));
-  if (method->is_synchronized()) lock_frame(self, frame, locals);
+  if (method->is_synchronized()) monitor_enter(*self, note_method_lock(frame, locals));
   Slot result = method->kind == MethodKind::kBuiltin ? builtin_function(*method)(*self, locals)
                                                      : call_native_method(*self, *frame);
   if (self->pending_exception) [[unlikely]]
@@ -153,7 +152,8 @@ inline HANDLER(enter_with_care) {
   pc = method->quick_code.load_acquire();
   sp = empty_stack(frame);
   save(self, frame, pc, sp);
-  if (method->is_synchronized()) lock_frame(self, frame, locals);
+  if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals)))
+    GO_TO(weft_go_on_frozen);
   if (method->calls_left.load_relaxed() < 0) on_hot_method(*self, *method);
   DISPATCH();
 }

@@ -105,6 +105,8 @@ HANDLER(throw_pending);
 // Throws it in the caller of the frame whose return address is at `sp`.
 HANDLER(unwind_machine_frames);
 HANDLER(null_pointer);
+// Goes on in `frame`, which was frozen while it waited for a monitor and now has it.
+HANDLER(resume_with_monitor);
 // Calls the method in `pc`, whose arguments start at `locals`. The caller is `frame`, which has recorded its
 // position; or, if that is null, machine code with its return address just above `locals`.
 HANDLER(call_method);

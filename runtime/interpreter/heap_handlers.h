@@ -3,8 +3,10 @@
 
 #include "gc/access.h"
 #include "gc/heap.h"
+#include "runtime/continuations/blocking.h"
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/linking.h"
+#include "runtime/interpreter/transitions.h"
 #include "runtime/interpreter/value_handlers.h"
 #include "runtime/loading/resolution.h"
 #include "runtime/support/allocation.h"
@@ -193,7 +195,8 @@ inline HANDLER(enter_monitor) {
   if (!object) [[unlikely]]
     GO_TO(null_pointer);
   save(self, frame, pc, sp);
-  monitor_enter(*self, object);
+  if (monitor_enter_or_freeze(*self, object)) [[unlikely]]
+    GO_TO(weft_go_on_frozen);
   NEXT(1);
 }
 [[gnu::cold]] inline HANDLER(not_monitor_owner) {

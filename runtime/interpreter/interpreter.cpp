@@ -31,11 +31,6 @@ HANDLER(call_compiled) {
   TAIL_CALL weft_call_machine(entry, push_interpreter_link(locals, frame, *method), locals, self, as_frame(method));
 }
 
-InterpretedFrame* linked_frame(Slot* link) {
-  return reinterpret_cast<InterpretedFrame*>(link +
-                                             reinterpret_cast<InterpreterLink*>(link)->frame_distance / sizeof(Slot));
-}
-
 constexpr HandlerTable make_handler_table() {
   HandlerTable table;
   for (int opcode = 0; opcode < 256; ++opcode) table.set(reject_opcode, opcode);
@@ -81,6 +76,16 @@ HANDLER(weft_resume_caller) {
   NEXT(invoke_length(pc));
 }
 
+HANDLER(resume_with_monitor) {
+  if (self->pending_exception) GO_TO(throw_pending);
+  sp = empty_stack(frame) - frame->stack_depth;
+  locals = frame->locals();
+  pc = frame->pc;
+  if (!pc) RETURN_VALUE(0);  // From Object.wait0.
+  // A synchronized method has yet to begin. No monitorenter can be at bci 0, as it takes an operand.
+  NEXT(frame->bci() == 0 ? 0 : 1);
+}
+
 HANDLER(null_pointer) {
   save(self, frame, pc, empty_stack(frame));
   (void)throw_null_pointer(*self);
@@ -107,7 +112,8 @@ HANDLER(throw_pending) {
 HANDLER(unwind_machine_frames) {
   for (;;) {
     const auto* return_address = from_slot<const void*>(*sp);
-    if (return_address == frame_transitions.return_to_native)
+    if (return_address == frame_transitions.return_to_native ||
+        return_address == frame_transitions.return_to_continuation)
       TAIL_CALL weft_return_machine(nullptr, sp, locals, self, frame);
     if (return_address == frame_transitions.return_to_interpreter) {
       TAIL_CALL throw_pending(pc, sp, locals, self, linked_frame(sp + 1));

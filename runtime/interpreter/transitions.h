@@ -25,5 +25,16 @@ HANDLER(weft_interpret_call);
 HANDLER(weft_pass_entry_barrier);
 // Machine code has returned the value in `pc`, and `sp` is at the InterpreterLink.
 HANDLER(weft_resume_caller);
+
+// For runtime/continuations/mounting.cpp, which has the handlers that these lead to.
+HANDLER(weft_call_continuation);  // As weft_call_machine, but comes back in weft_continuation_returned.
+HANDLER(weft_resume_machine);     // As weft_return_machine, to a frame that has not made the newest call.
+HANDLER(weft_resume_slow_path);   // Restores the registers saved at `sp`, and returns to the address above them.
+// The entries of two methods, and a return address.
+[[gnu::visibility("hidden")]] extern const char weft_enter_special, weft_do_yield, weft_return_frozen;
+HANDLER(weft_mount_continuation);
+HANDLER(weft_yield_continuation);
+HANDLER(weft_go_on_frozen);
+HANDLER(weft_continuation_returned);
 }
 }  // namespace weft::interpreter

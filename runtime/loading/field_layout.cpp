@@ -17,6 +17,9 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Module", "vmmodule", "J"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
     {"java/lang/invoke/ResolvedMethodName", "vmtarget", "J"},
+    {"jdk/internal/vm/Continuation", "vminspected", "B"},
+    {"jdk/internal/vm/StackChunk", "vmwords", "[J"},
+    {"jdk/internal/vm/StackChunk", "vmreferences", "[Ljava/lang/Object;"},
 };
 
 // Two cache lines, as the processor fetches them in pairs.

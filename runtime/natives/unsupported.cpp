@@ -27,7 +27,6 @@ JVM_EXPORT void JVM_LogLambdaFormInvoker(JNIEnv* env) { throw_no_archive(env); }
 JVM_EXPORT jobject JVM_LookupLambdaProxyClassFromArchive(JNIEnv* env) { return throw_no_archive(env); }
 JVM_EXPORT void JVM_RegisterLambdaProxyClassForArchiving(JNIEnv* env) { throw_no_archive(env); }
 
-JVM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv* env) { throw_unsupported_function(env, "continuations"); }
 // Only an agent that has been loaded calls this.
 JVM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
   fatal("JVM_PrintWarningAtDynamicAgentLoad: Weft has no agents");

@@ -1,7 +1,9 @@
 // java.lang.StackWalker. A walk calls back into Java, which asks for further batches while the walked frames wait
 // under it. The library checks that only the walking thread asks, and only until the walk returns.
+#include <algorithm>
 #include <vector>
 
+#include "runtime/continuations/inspection.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/invoke/member_names.h"
 #include "runtime/jni/entry.h"
@@ -28,39 +30,47 @@ constinit KnownField<int32_t> frame_info_bci("java/lang/StackFrameInfo", "bci");
 constinit KnownField<Ref> frame_info_name("java/lang/StackFrameInfo", "name");
 constinit KnownField<Ref> frame_info_type("java/lang/StackFrameInfo", "type");
 
-// A position among the activations of this thread. It survives safepoints, as a frame that has callees stays in place.
+// A position among activations. It survives safepoints, as frames that have callees stay as they are.
 class ActivationCursor {
  public:
-  explicit ActivationCursor(Thread& self) : frames_(self.last_frame) { decode_frame(); }
-  bool done() const { return frames_.done(); }
-  Activation current() const { return scopes_[scope_]; }
-  void advance() {
-    if (++scope_ < scopes_.size()) return;
-    frames_.next();
-    decode_frame();
+  // Those of this thread, up to the continuation of `scope`; or else those of `continuation`, which is not mounted.
+  ActivationCursor(Thread& self, Ref scope, Ref continuation)
+      : self_(self), newest_(self.last_frame), last_(self.continuation) {
+    while (last_ && continuation_scope.get(last_->continuation()) != scope) last_ = last_->outer;
+    if (!continuation) return;
+    has_all_ = true;
+    walk_unmounted_activations(continuation, scope, [&](Method& method, uint32_t bci) {
+      known_.push_back({&method, bci});
+      return true;
+    });
   }
+  bool done() {
+    if (position_ == known_.size() && !has_all_) learn_more();
+    return position_ == known_.size();
+  }
+  Activation current() const { return known_[position_]; }
+  void advance() { ++position_; }
 
  private:
-  void decode_frame() {
-    scopes_.clear();
-    scope_ = 0;
-    for (; !done(); frames_.next()) {
-      FrameLink link = frames_.link();
-      if (link.is_interpreted()) {
-        scopes_.push_back({link.interpreted()->method, link.interpreted()->bci()});
-      } else {
-        CompiledFrame(link.return_slot()).visit_scopes([&](Method& method, uint32_t bci) {
-          scopes_.push_back({&method, bci});
-          return true;
-        });
-      }
-      if (!scopes_.empty()) return;
-    }
+  // Most walks end early, and doubling keeps a long one linear.
+  void learn_more() {
+    constexpr size_t kFirstActivations = 16;
+    size_t wanted = std::max(2 * known_.size(), kFirstActivations);
+    known_.clear();
+    auto add = [&](Method& method, uint32_t bci) {
+      known_.push_back({&method, bci});
+      return known_.size() < wanted;
+    };
+    walk_call_stack(self_, newest_, [&](FrameLink frame) { return visit_activations(frame, add); }, last_);
+    has_all_ = known_.size() < wanted;
   }
 
-  FrameIterator frames_;
-  std::vector<Activation> scopes_;
-  size_t scope_ = 0;
+  Thread& self_;
+  FrameLink newest_;
+  ContinuationEntry* last_;
+  std::vector<Activation> known_;
+  size_t position_ = 0;
+  bool has_all_ = false;
 };
 
 int32_t frame_flags(const Method& method) {
@@ -92,17 +102,17 @@ Method& method_of_frame_info(jobject info) { return *target_of_resolved_name(fra
 
 }  // namespace
 
-JVM_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject stream, jint mode, jint skipped, jobject /*scope*/,
+JVM_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject stream, jint mode, jint skipped, jobject scope,
                                      jobject continuation, jint buffer_size, jint start, jobjectArray buffer) {
   return in_vm(env, [&](Thread& self) -> Result<Ref> {
-    if (continuation || (mode & kFillLiveFrames))
-      return throw_message(self, kUnsupportedOperationException, "Weft walks neither continuations nor live frames");
+    if (mode & kFillLiveFrames)
+      return throw_message(self, kUnsupportedOperationException, "Weft does not walk live frames");
     Method* consume = TRY(consume_first_batch.get(self));
     auto belongs_to_walker = [&](const Class* holder) {
       return holder == stack_walker_class.if_loaded() || holder->is_subtype_of(consume->holder);
     };
-    ActivationCursor cursor(self);
-    while (!cursor.done() && belongs_to_walker(cursor.current().method->holder)) cursor.advance();
+    ActivationCursor cursor(self, from_jni(scope), from_jni(continuation));
+    while (!continuation && !cursor.done() && belongs_to_walker(cursor.current().method->holder)) cursor.advance();
     for (jint i = 0; i < skipped && !cursor.done(); ++i) cursor.advance();
     jint count = TRY(fill_frame_batch(self, cursor, mode, buffer, start, buffer_size));
     return call<Ref>(self, *consume, from_jni(stream), reinterpret_cast<int64_t>(&cursor), skipped, count, start,
@@ -116,6 +126,9 @@ JVM_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject, jint mode, jlong anchor,
     return fill_frame_batch(self, *reinterpret_cast<ActivationCursor*>(anchor), mode, buffer, start, buffer_size);
   });
 }
+
+// The cursor goes on into the parents of a continuation by itself.
+JVM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv*, jobject, jlong, jobjectArray, jobject) {}
 
 JVM_EXPORT void JVM_ExpandStackFrameInfo(JNIEnv* env, jobject info) {
   in_vm(env, [&](Thread& self) -> Result<> {

@@ -102,12 +102,16 @@ std::string_view source_file_of(const Class& klass) {
   return attribute ? klass.pool->utf8_at(read_u16(attribute->data())) : "";
 }
 
+bool add_to_trace(std::vector<Activation>& trace, Activation activation) {
+  if (!activation.method->is_hidden) trace.push_back(activation);
+  return trace.size() < trace_depth_limit();
+}
+
 std::vector<Activation> capture_activations(Thread& thread) {
   std::vector<Activation> activations;
-  walk_activations(thread, [&](Method& method, uint32_t bci) {
-    if (!method.is_hidden) activations.push_back({&method, bci});
-    return activations.size() < trace_depth_limit();
-  });
+  auto add = [&](Method& method, uint32_t bci) { return add_to_trace(activations, {&method, bci}); };
+  walk_call_stack(thread, newest_platform_frame(thread),
+                  [&](FrameLink frame) { return visit_activations(frame, add); });
   return activations;
 }
 

@@ -17,8 +17,11 @@ struct Activation {
   uint32_t bci;
 };
 
+// Appends an activation that is not hidden. False once the trace is as long as MaxJavaStackTraceDepth allows.
+bool add_to_trace(std::vector<Activation>& trace, Activation activation);
 // The frames of `thread` that are not hidden, newest first, up to MaxJavaStackTraceDepth. `thread` is the current one
 // or is stopped. No safepoint. Once `thread` runs again, nothing keeps the methods loaded: root their holders' mirrors.
+// Those of a virtual thread that it carries are left out.
 std::vector<Activation> capture_activations(Thread& thread);
 
 // Empty if the class file does not say.

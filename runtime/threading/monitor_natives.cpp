@@ -1,4 +1,5 @@
 // The natives of monitors, identity hashes and LockSupport.
+#include "runtime/continuations/blocking.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/support/exceptions.h"
@@ -13,8 +14,10 @@ int32_t hash_or_zero(Thread& self, Ref object) { return object ? identity_hash(s
 Result<> object_wait(Thread& self, Ref object, int64_t millis) {
   if (!holds_lock(self, object)) return throw_not_monitor_owner(self);
   if (take_interrupt(self)) return throw_new(self, kInterruptedException);
+  Rooted kept(self, object);
+  if (freeze_to_wait(self, object, millis)) return {};
   Deadline deadline = millis == 0 ? Deadline::never() : Deadline::after_millis(millis);
-  WaitOutcome outcome = monitor_wait(self, object, deadline, [&] { return is_interrupted(self); });
+  WaitOutcome outcome = monitor_wait(self, kept.get(), deadline, [&] { return is_interrupted(self); });
   // A thread that took a notification returns normally, with any interrupt still pending (JLS 17.2.4).
   if (outcome != WaitOutcome::kNotified && take_interrupt(self)) return throw_new(self, kInterruptedException);
   return {};

@@ -1,5 +1,7 @@
 // The stack of another thread, which costs a handshake with that thread alone.
 #include "gc/global_handles.h"
+#include "runtime/continuations/inspection.h"
+#include "runtime/continuations/virtual_thread_object.h"
 #include "runtime/jni/entry.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/support/allocation.h"
@@ -18,6 +20,7 @@ constinit KnownClass snapshot_class(kSnapshotName);
 constinit KnownClass snapshot_lock_class(kSnapshotLockName);
 constinit KnownField<Ref> snapshot_name(kSnapshotName, "name");
 constinit KnownField<int32_t> snapshot_status(kSnapshotName, "threadStatus");
+constinit KnownField<Ref> snapshot_carrier(kSnapshotName, "carrierThread");
 constinit KnownField<Ref> snapshot_trace(kSnapshotName, "stackTrace");
 constinit KnownField<Ref> snapshot_locks(kSnapshotName, "locks");
 constinit KnownField<int32_t> snapshot_blocker_kind(kSnapshotName, "blockerTypeOrdinal");
@@ -35,13 +38,17 @@ class CapturedStack {
   }
 
   // False if the thread is not alive. `also` runs while it is stopped.
-  bool capture(Thread& self, Ref thread_object, FunctionRef<void(Thread&)> also) {
+  bool capture(Thread& self, Ref thread_object, FunctionRef<void(const ThreadView&)> also) {
+    auto look = [&](const ThreadView& view) {
+      activations_ = view.activations;
+      keep_classes_loaded();
+      also(view);
+    };
+    if (virtual_thread_class.is_instance(thread_object)) return inspect_virtual_thread(self, thread_object, look);
     return handshake(
         self, [&] { return ThreadObject(thread_object).native_thread(); },
         [&](Thread& target) {
-          activations_ = capture_activations(target);
-          keep_classes_loaded();
-          also(target);
+          look({capture_activations(target), blocker_of(target), platform_lock_entries(target)});
         });
   }
 
@@ -66,7 +73,7 @@ class CapturedStack {
 // Null if the thread is not alive.
 Result<Ref> stack_trace_of(Thread& self, Ref thread_object) {
   CapturedStack stack;
-  if (!stack.capture(self, thread_object, [](Thread&) {})) return Ref{};
+  if (!stack.capture(self, thread_object, [](const ThreadView&) {})) return Ref{};
   return new_stack_trace(self, stack.activations());
 }
 
@@ -105,14 +112,15 @@ Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
   CapturedStack stack;
   std::vector<RootedLock> locks;
   Blocker::Kind blocker_kind{};
-  Ref* blocker_object = nullptr;
+  Ref *blocker_object = nullptr, *carrier = nullptr;
   ThreadStatus status{};
-  bool alive = stack.capture(self, thread.get(), [&](Thread& target) {
-    Blocker blocker = blocker_of(target);
+  bool alive = stack.capture(self, thread.get(), [&](const ThreadView& view) {
+    const Blocker& blocker = view.blocker;
+    carrier = stack.keep(view.carrier);
     blocker_kind = blocker.kind;
     blocker_object = stack.keep(blocker.object);
     status = status_for(blocker.activity);
-    for (HeldLock lock : held_locks(target, stack.activations())) {
+    for (HeldLock lock : held_locks(view.lock_entries, blocker, view.activations)) {
       if (!blocker.has_given_up(lock.object)) locks.push_back({stack.keep(lock.object), lock.depth});
     }
   });
@@ -121,6 +129,7 @@ Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
   snapshot_trace.set(snapshot.get(), trace);
   Ref lock_array = TRY(new_snapshot_locks(self, locks));
   snapshot_locks.set(snapshot.get(), lock_array);
+  snapshot_carrier.set(snapshot.get(), load_root(carrier));
   snapshot_name.set(snapshot.get(), ThreadObject(thread.get()).name());
   snapshot_status.set(snapshot.get(), static_cast<int32_t>(status));
   snapshot_blocker_kind.set(snapshot.get(), static_cast<int32_t>(blocker_kind));

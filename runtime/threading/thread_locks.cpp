@@ -4,6 +4,7 @@
 
 #include "objects/bytecodes.h"
 #include "runtime/threading/thread_object.h"
+#include "threads/continuation_entry.h"
 #include "threads/handshake.h"
 
 namespace weft {
@@ -59,14 +60,24 @@ Blocker blocker_of(Thread& thread) {
   return {activity};
 }
 
+std::span<const Ref> platform_lock_entries(const Thread& thread) {
+  return {thread.locks.base, virtual_thread_entry(thread) ? thread.locks.base : thread.locks.top};
+}
+
 std::vector<HeldLock> held_locks(Thread& thread, std::span<const Activation> activations) {
+  return held_locks(platform_lock_entries(thread), blocker_of(thread), activations);
+}
+
+std::vector<HeldLock> held_locks(std::span<const Ref> lock_entries, const Blocker& blocker,
+                                 std::span<const Activation> activations) {
   std::vector<HeldLock> locks;
-  bool is_entering = blocker_of(thread).kind == Blocker::Kind::kEntering;
-  Ref* entry = thread.locks.top;
+  bool is_entering = blocker.kind == Blocker::Kind::kEntering;
+  auto entry = lock_entries.end();
   for (size_t depth = 0; depth < activations.size(); depth++) {
     size_t count =
         depth + 1 < activations.size() ? count_locks(activations[depth], is_entering && depth == 0) : SIZE_MAX;
-    for (; count > 0 && entry != thread.locks.base; count--) locks.push_back({LockStack::object_of(*--entry), depth});
+    for (; count > 0 && entry != lock_entries.begin(); count--)
+      locks.push_back({LockStack::object_of(*--entry), depth});
   }
   return locks;
 }

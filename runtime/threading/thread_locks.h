@@ -30,7 +30,11 @@ struct HeldLock {
 
 // Newest first, one for each level of recursion, including a lock that is given up during a wait. `activations` are the
 // thread's own, newest first. A lock that none of them accounts for, such as one from JNI, goes to the oldest.
+std::vector<HeldLock> held_locks(std::span<const Ref> lock_entries, const Blocker& blocker,
+                                 std::span<const Activation> activations);
+// The same for a platform thread, without the locks of a virtual thread that it carries.
 std::vector<HeldLock> held_locks(Thread& thread, std::span<const Activation> activations);
+std::span<const Ref> platform_lock_entries(const Thread& thread);
 
 // The java.lang.Thread that holds a java.util.concurrent lock exclusively. Null for any other object.
 Ref owner_of_synchronizer(Ref object);

@@ -18,6 +18,7 @@ namespace {
 constinit int64_t next_thread_id = 4;
 
 Ref current_thread_object(Thread& self) { return self.current_object; }
+void set_current_thread_object(Thread& self, Ref /*carrier*/, Ref thread) { self.current_object = thread; }
 Ref current_carrier_object(Thread& self) { return self.carrier_object; }
 Ref get_scoped_value_cache(Thread& self) { return self.scoped_value_cache; }
 void set_scoped_value_cache(Thread& self, Ref cache) { self.scoped_value_cache = cache; }
@@ -55,24 +56,31 @@ bool carries_bindings(const Method& method) {
          (holder == "java/lang/Thread" || holder == "java/lang/ScopedValue$Carrier");
 }
 
-Ref find_scoped_value_bindings(Thread& self) {
-  for (FrameIterator frames(self.last_frame); !frames.done(); frames.next()) {
-    if (frames.link().is_interpreted()) {
-      InterpretedFrame& frame = *frames.link().interpreted();
-      if (carries_bindings(*frame.method)) return from_slot<Ref>(frame.locals()[-1]);
-      continue;
-    }
-    std::vector<Scope> scopes = CompiledFrame(frames.link().return_slot()).read_scopes();
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-      if (carries_bindings(*scope->method)) return from_slot<Ref>(scope->values[1]);
-    }
+Ref bindings_in(FrameLink link) {
+  if (link.is_interpreted()) {
+    InterpretedFrame& frame = *link.interpreted();
+    return carries_bindings(*frame.method) ? from_slot<Ref>(frame.locals()[-1]) : nullptr;
+  }
+  std::vector<Scope> scopes = CompiledFrame(link.return_slot()).read_scopes();
+  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+    if (scope->method && carries_bindings(*scope->method)) return from_slot<Ref>(scope->values[1]);
   }
   return nullptr;
+}
+
+Ref find_scoped_value_bindings(Thread& self) {
+  Ref bindings = nullptr;
+  walk_call_stack(self, self.last_frame, [&](FrameLink frame) {
+    bindings = bindings_in(frame);
+    return !bindings;
+  });
+  return bindings;
 }
 
 const BuiltinClass kThreadBuiltins("java/lang/Thread",
                                    {
                                        builtin<current_thread_object>("currentThread", "()Ljava/lang/Thread;"),
+                                       builtin<set_current_thread_object>("setCurrentThread", "(Ljava/lang/Thread;)V"),
                                        builtin<current_carrier_object>("currentCarrierThread", "()Ljava/lang/Thread;"),
                                        builtin<get_scoped_value_cache>("scopedValueCache", "()[Ljava/lang/Object;"),
                                        builtin<set_scoped_value_cache>("setScopedValueCache", "([Ljava/lang/Object;)V"),
