@@ -47,3 +47,4 @@ function(weft_add_jar name folder)
 endfunction()
 
 include(cmake/litmus.cmake)
+include(cmake/pauses.cmake)

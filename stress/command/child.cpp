@@ -8,13 +8,15 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "stress/command/failure.h"
 
 namespace weft::command {
 
-Child::Child(const std::vector<std::string>& command, const std::vector<Redirection>& redirections) {
+Child::Child(const std::vector<std::string>& command, const std::vector<Redirection>& redirections,
+             const std::vector<std::string>& variables) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
@@ -29,6 +31,7 @@ Child::Child(const std::vector<std::string>& command, const std::vector<Redirect
     dup2(ours, theirs);
     fcntl(theirs, F_SETFD, 0);  // dup2 leaves close-on-exec set when the two are equal.
   }
+  for (const std::string& variable : variables) putenv(const_cast<char*>(variable.c_str()));
   execvp(words[0], words.data());
   dprintf(STDERR_FILENO, "weft: cannot run %s: %s\n", words[0], std::strerror(errno));
   _exit(127);

@@ -16,8 +16,10 @@ class Child {
     int theirs;
   };
 
-  // The command's first word is looked up in PATH. Redirections apply in order. Throws Failure.
-  explicit Child(const std::vector<std::string>& command, const std::vector<Redirection>& redirections = {});
+  // The command's first word is looked up in PATH. Redirections apply in order. Each NAME=VALUE of `variables` is
+  // set in its environment. Throws Failure.
+  explicit Child(const std::vector<std::string>& command, const std::vector<Redirection>& redirections = {},
+                 const std::vector<std::string>& variables = {});
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <memory>
+#include <span>
 
 #include "stress/command/failure.h"
 #include "stress/command/litmus/litmus.h"
+#include "stress/command/pauses/pauses.h"
 
 namespace weft::command {
 namespace {
@@ -43,6 +46,50 @@ void add_litmus(CLI::App& app, int& status) {
   litmus.callback([options, &status] { status = run_litmus(*options); });
 }
 
+void add_pauses(CLI::App& app, int& status, std::span<char*> words) {
+  const auto options = std::make_shared<PausesOptions>();
+  CLI::App& pauses = *app.add_subcommand("pauses", "Measure how long a program is held up, and by what");
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return pauses.add_option(name, value, help)->type_name(type);
+  };
+  add("arguments", options->program, "", "After --, the arguments for java; without any, the bundled load runs");
+  add("--collector", options->collectors, "LIST", "Run once with each of g1, z, parallel and serial that is listed")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add("--against", options->against, "JDK", "Run the same on the HotSpot of this JDK");
+  add("-J", options->vm_options, "OPTION", "An option for every VM, as in -J-Xss2m")->allow_extra_args(false);
+  const auto budget = std::make_shared<std::string>();
+  add("--fail-over", *budget, "TIME", "Exit with 1 if p99.9 of any kind of Weft's pauses is over this");
+  add("--noise", options->noise, "TIME", "How long to measure the machine's own noise first")->capture_default_str();
+  add("--html", options->html, "FILE", "Also write a page of charts");
+  add("--json", options->json, "FILE", "Also write the figures as JSON");
+  add("--hdr-log", options->hdr_log, "FILE", "Also write an HdrHistogram interval log");
+  const std::vector<CLI::Option*> of_load = {
+      add("--live-set", options->live_set, "SIZE", "Data that stays reachable"),
+      add("--heap", options->heap, "SIZE", "The heap; by default three times the live set"),
+      add("--allocation-rate", options->allocation_rate, "SIZE", "Allocation in each second"),
+      add("--request-rate", options->request_rate, "N", "Requests in each second")->check(CLI::Range(1, 1'000'000)),
+      add("--threads", options->threads, "N", "Threads that serve them")->check(CLI::Range(1, 10'000)),
+      add("--duration", options->duration, "TIME", "How long to measure"),
+      add("--warm-up", options->warm_up, "TIME", "How long to run before that")};
+  for (CLI::Option* option : of_load) option->group("The bundled load")->capture_default_str();
+  pauses.footer("Exit status: the program's, if it fails; 130 after Ctrl-C; 1 if over the budget; 2 for a bad option.");
+  pauses.callback([=, &pauses, &status] {
+    if (pauses.count("--fail-over") > 0) options->budget = *budget;
+    // Taken as they are, since CLI11 reads "[a,b]" as a list.
+    const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
+    if (dashes == words.end() && !options->program.empty()) throw Failure("the arguments for java go after --");
+    if (dashes != words.end()) {
+      options->program.assign(dashes + 1, words.end());
+      if (options->program.empty()) throw Failure("there are no arguments for java after --");
+      for (const CLI::Option* option : of_load) {
+        if (*option) throw Failure("{} is for the bundled load, not for a program", option->get_name());
+      }
+    }
+    status = run_pauses(*options);
+  });
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("Weft's tools for concurrent Java programs", "weft");
   app.set_version_flag("--version", "Weft " WEFT_VERSION);
@@ -50,6 +97,7 @@ int run_command(int argc, char** argv) {
 
   int status = 0;  // Set by the subcommand's callback.
   add_litmus(app, status);
+  add_pauses(app, status, {argv, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
