@@ -31,6 +31,11 @@
   FLAG(size_t, G1HeapRegionSize, 0, "Size of a region, a power of two from 256 KiB to 512 MiB")                     \
   FLAG(size_t, G1PeriodicGCInterval, 5000,                                                                          \
        "Milliseconds without a pause before idle memory is given back; 0 is never")                                 \
+  FLAG(bool, UseZGC, false, "Use the colored-pointer collector, which moves objects beside the program")            \
+  FLAG(size_t, SoftMaxHeapSize, 0, "With UseZGC, the heap to stay within for as long as that holds nobody up")      \
+  FLAG(double, ZCollectionInterval, 0, "With UseZGC, the most seconds between major collections; 0 is no limit")    \
+  FLAG(bool, ZUncommit, true, "With UseZGC, give idle memory back")                                                 \
+  FLAG(size_t, ZUncommitDelay, 5, "Seconds with little allocation before that is done")                             \
   FLAG(bool, UseParallelGC, false, "Collect for throughput, with no concurrent work")                               \
   FLAG(bool, UseSerialGC, false, "The same on one thread")                                                          \
   FLAG(bool, ExplicitGCInvokesConcurrent, false, "System.gc() runs a concurrent cycle in place of a full pause")    \

@@ -26,8 +26,26 @@ auto with_field_type(BasicType type, Action action) {
 }
 
 // A block move publishes references on x86 as it is. ThreadSanitizer must see each one acquired and released.
-void relay_reference(NarrowRef* to, const NarrowRef* from) {
-  store<AccessMode::kAcquireRelease>(to, load<AccessMode::kAcquireRelease>(from));
+template <typename HeapSlot>
+void move_slots(HeapSlot* to, const HeapSlot* from, size_t count) {
+  if constexpr (kThreadSanitizer) {
+    for (size_t step = 0; step < count; ++step) {
+      size_t i = to < from ? step : count - 1 - step;
+      store<AccessMode::kAcquireRelease>(to + i, load<AccessMode::kAcquireRelease>(from + i));
+    }
+  } else {
+    move_untorn(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from), count * sizeof(HeapSlot));
+  }
+}
+
+template <typename HeapSlot>
+void move_body(Ref source, Ref target, const Class& klass, size_t size) {
+  copy_primitives(source, sizeof(Object), target, sizeof(Object), size - sizeof(Object));
+  if constexpr (kThreadSanitizer) {
+    for_each_slot<HeapSlot>(source, klass, [&](HeapSlot* slot) {
+      move_slots(address_in<HeapSlot>(target, reinterpret_cast<std::byte*>(slot) - bytes_of(source)), slot, 1);
+    });
+  }
 }
 
 }  // namespace
@@ -56,18 +74,19 @@ void fill_primitives(Ref target, size_t offset, size_t bytes, uint8_t value) {
 
 void copy_references(Ref source, size_t source_index, Ref target, size_t target_index, size_t count) {
   if (count == 0) return;
+  if (z::colors) {
+    ColoredRef* from = array_slots<ColoredRef>(source) + source_index;
+    ColoredRef* to = array_slots<ColoredRef>(target) + target_index;
+    z::heal_slots(from, count);
+    z::note_overwrites(to, count);
+    move_slots(to, from, count);
+    return z::note_copied(to, count);
+  }
   NarrowRef* from = array_slots(source) + source_index;
   NarrowRef* to = array_slots(target) + target_index;
   bool is_reported = is_snapshot_barrier_on();
   if (is_reported) note_overwrites(to, count);
-  if constexpr (kThreadSanitizer) {
-    for (size_t step = 0; step < count; ++step) {
-      size_t i = to < from ? step : count - 1 - step;
-      relay_reference(to + i, from + i);
-    }
-  } else {
-    move_untorn(reinterpret_cast<std::byte*>(to), reinterpret_cast<std::byte*>(from), count * sizeof(NarrowRef));
-  }
+  move_slots(to, from, count);
   dirty_cards(to, count * sizeof(NarrowRef));
   if (is_reported) note_copied(to, count);
 }
@@ -75,13 +94,13 @@ void copy_references(Ref source, size_t source_index, Ref target, size_t target_
 void copy_object_body(Ref source, Ref target) {
   const Class& klass = *source->klass();
   size_t size = object_size(source, klass);
-  copy_primitives(source, sizeof(Object), target, sizeof(Object), size - sizeof(Object));
-  if (klass.shape == Shape::kPrimitiveArray) return;
-  if constexpr (kThreadSanitizer) {
-    for_each_slot(source, klass, [&](NarrowRef* slot) {
-      relay_reference(address_in<NarrowRef>(target, reinterpret_cast<std::byte*>(slot) - bytes_of(source)), slot);
-    });
+  if (z::colors) {
+    for_each_strong_run<ColoredRef>(source, klass,
+                                    [](ColoredRef* first, ColoredRef* end) { z::heal_slots(first, end - first); });
+    return move_body<ColoredRef>(source, target, klass, size);
   }
+  move_body<NarrowRef>(source, target, klass, size);
+  if (klass.shape == Shape::kPrimitiveArray) return;
   dirty_cards(target, size);
   if (!is_snapshot_barrier_on()) return;
   for_each_strong_run(target, klass, [](NarrowRef* first, NarrowRef* end) { note_copied(first, end - first); });

@@ -8,6 +8,7 @@
 #include "gc/card_barrier.h"
 #include "gc/encoding.h"
 #include "gc/snapshot_barrier.h"
+#include "gc/z/barriers.h"
 #include "memory_model/access_mode.h"
 #include "objects/class.h"
 
@@ -21,6 +22,7 @@ inline bool is_reference_object(const Class& klass) {
 template <typename T, AccessMode kMode = AccessMode::kPlain>
 [[gnu::always_inline]] inline T load_field(Ref object, size_t offset) {
   if constexpr (std::is_same_v<T, Ref>) {
+    if (z::colors) return z::load_reference<reference_mode(kMode)>(address_in<ColoredRef>(object, offset));
     return decode(load<reference_mode(kMode)>(address_in<NarrowRef>(object, offset)));
   } else if constexpr (std::is_same_v<T, bool>) {
     return load<kMode>(address_in<uint8_t>(object, offset)) != 0;
@@ -32,6 +34,8 @@ template <typename T, AccessMode kMode = AccessMode::kPlain>
 // Without the snapshot barrier: for the collector, and for clearing a referent.
 template <AccessMode kMode = AccessMode::kPlain>
 [[gnu::always_inline]] inline void store_reference_unreported(Ref object, size_t offset, Ref value) {
+  // The colored-pointer collector only ever stores null so.
+  if (z::colors && !value) return store<reference_mode(kMode)>(address_in<ColoredRef>(object, offset), ColoredRef{});
   auto* slot = address_in<NarrowRef>(object, offset);
   store<reference_mode(kMode)>(slot, encode(value));
   dirty_card(slot);
@@ -40,6 +44,7 @@ template <AccessMode kMode = AccessMode::kPlain>
 template <typename T, AccessMode kMode = AccessMode::kPlain>
 [[gnu::always_inline]] inline void store_field(Ref object, size_t offset, std::type_identity_t<T> value) {
   if constexpr (std::is_same_v<T, Ref>) {
+    if (z::colors) return z::store_reference<reference_mode(kMode)>(address_in<ColoredRef>(object, offset), value);
     if (is_snapshot_barrier_on()) [[unlikely]]
       note_store(address_in<NarrowRef>(object, offset), value);
     store_reference_unreported<kMode>(object, offset, value);
@@ -52,6 +57,7 @@ template <typename T, AccessMode kMode = AccessMode::kPlain>
 template <typename T>
 T compare_and_exchange_field(Ref object, size_t offset, T expected, T desired) {
   if constexpr (std::is_same_v<T, Ref>) {
+    if (z::colors) return z::compare_and_exchange_reference(address_in<ColoredRef>(object, offset), expected, desired);
     auto* slot = address_in<NarrowRef>(object, offset);
     // The first thread to change the slot has read what the snapshot holds there, so a race loses nothing.
     if (is_snapshot_barrier_on()) [[unlikely]]
@@ -102,7 +108,7 @@ void copy_primitives(Ref source, size_t source_offset, Ref target, size_t target
 void fill_primitives(Ref target, size_t offset, size_t bytes, uint8_t value);
 // Between reference arrays, with no store check.
 void copy_references(Ref source, size_t source_index, Ref target, size_t target_index, size_t count);
-// All but the header, into a new object of the same class and size.
+// All but the header, into an object of the same class and size that has been made since the last safepoint.
 void copy_object_body(Ref source, Ref target);
 
 inline void read_primitives(Ref source, size_t offset, void* buffer, size_t bytes) {

@@ -9,7 +9,7 @@
 
 namespace weft {
 
-// A task with its low bit set: 2^order chunks of an array, from chunk `first` on. Other tasks are addresses.
+// A task with its low bit set: some chunks of an array. Other tasks are addresses.
 struct ArrayChunks {
   static constexpr uint32_t kLength = 512;
 
@@ -19,32 +19,32 @@ struct ArrayChunks {
   }
   static Task whole(Ref array) {
     uint32_t last_chunk = (static_cast<uint32_t>(array_length(array)) - 1) / kLength;
-    return std::bit_cast<Task>(ArrayChunks{1, static_cast<uint32_t>(std::bit_width(last_chunk)), 0, encode(array)});
+    return std::bit_cast<Task>(
+        ArrayChunks{1, uint64_t{1} << std::bit_width(last_chunk), heap_offset(array) / kObjectAlignment});
   }
 
   // Halves the task until one chunk is left, queueing the rest, and visits that chunk's slots that are not null.
-  template <typename Visitor>
+  template <typename HeapSlot = NarrowRef, typename Visitor>
   static void scan(Task task, WorkQueue& queue, Visitor&& visit) {
     auto chunks = std::bit_cast<ArrayChunks>(task);
-    Ref array = decode(chunks.array);
+    Ref array = reinterpret_cast<Ref>(kEncodingBase + uintptr_t{chunks.array} * kObjectAlignment);
     auto length = static_cast<size_t>(array_length(array));
-    while (chunks.order > 0) {
-      --chunks.order;
-      ArrayChunks upper = chunks;
-      upper.first += 1U << chunks.order;
-      if (size_t{upper.first} * kLength < length) queue.push(std::bit_cast<Task>(upper));
+    size_t range = chunks.range, count = size_t{1} << std::countr_zero(range), first = (range - count) / 2;
+    while ((count /= 2) > 0) {
+      chunks.range = 2 * (first + count) + count;
+      if ((first + count) * kLength < length) queue.push(std::bit_cast<Task>(chunks));
     }
-    size_t start = size_t{chunks.first} * kLength;
+    HeapSlot* slots = array_slots<HeapSlot>(array);
     // Backwards, so that a stack hands the elements out in order.
-    for (size_t i = std::min(start + kLength, length); i-- > start;) {
-      if (load<AccessMode::kPlain>(array_slots(array) + i) != NarrowRef::kNull) visit(array_slots(array) + i);
+    for (size_t i = std::min((first + 1) * kLength, length); i-- > first * kLength;) {
+      if (load<AccessMode::kPlain>(slots + i) != HeapSlot::kNull) visit(slots + i);
     }
   }
 
-  uint32_t tag : 1;
-  uint32_t order : 5;
-  uint32_t first : 26;
-  NarrowRef array;
+  uint64_t tag : 1;
+  uint64_t range : 23;  // Twice the first chunk, plus their count, which is a power of two and divides the first.
+  uint64_t array : 40;
 };
+static_assert(kHeapRange / kObjectAlignment == uint64_t{1} << 40);
 
 }  // namespace weft

@@ -23,7 +23,7 @@ class BackgroundThread {
   explicit BackgroundThread(Work& work) : work_(work) {}
   ~BackgroundThread() { stop(); }
 
-  // In a pause. False if the kernel refuses.
+  // One thread at a time. False if the kernel refuses.
   bool ensure_started();
   // Thread-safe.
   void wake() { wakeups_.notify_all(); }

@@ -4,33 +4,28 @@
 // Steps that take the thread poll, and return false if the marking has been abandoned at one of those safepoints.
 #pragma once
 
-#include <optional>
-
-#include "gc/marker.h"
+#include "gc/marker_pool.h"
 #include "gc/roots.h"
-#include "threads/handshake.h"
 
 namespace weft {
 
 class ConcurrentMarking {
  public:
-  // In the pause that has taken the snapshot. Each thread's roots are read before it next runs, which for the calling
-  // thread means that it must poll as soon as the pause is over. `on_poll` lends the marking thread to other work.
-  ConcurrentMarking(Snapshot& snapshot, ReferenceProcessor& references, const Roots& roots, int workers,
-                    FunctionRef<void(Thread&)> on_poll);
-  // In that pause, for each object that has been left out of the snapshot.
-  void add_root_object(Ref object) { team_.first().reach_from(object); }
+  // `on_poll` lends the marking thread to other work.
+  ConcurrentMarking(const Marking& marking, MarkerPool::Factory make_marker, FunctionRef<void(Thread&)> on_poll);
 
-  // Must be called, abandoned or not.
-  bool scan_threads(Thread& self);
+  // The collector gives the roots to the seeder, or reports them as a barrier would.
+  MarkerPool& pool() { return pool_; }
+
   // Until all that has been reported so far is marked.
-  bool trace(Thread& self);
+  bool trace(Thread& self, int workers);
   // In a pause in which the threads have handed in their buffers: marks what is left, and moves on to `next`. False if
-  // that would take long; then trace, and try again.
-  bool try_finish(MarkingPhase next);
-  // After finishing into kClearingWeak. Then trace, and finish into kSweeping.
+  // that would take longer than `nanos`; then trace, and try again.
+  bool try_finish(MarkingPhase next, int64_t nanos);
+  // After finishing into kClearingWeak. Then trace, and finish into kSweeping, for which a young one needs no pause.
   bool clear_weak_references(Thread& self);
-  // Ends in kIdle, with no thread looking at the marks any more.
+  bool release_finalizable_and_phantom(Thread& self);
+  // Of an old marking. Ends in kIdle, with no thread looking at the marks any more.
   bool sweep(Thread& self, const RootSources& sources);
 
   // In a pause.
@@ -39,12 +34,6 @@ class ConcurrentMarking {
   bool poll(Thread& self);
 
  private:
-  struct ThreadScan {
-    void operator()(Thread& thread) const;
-    ConcurrentMarking& marking;
-  };
-
-  bool take_reported(FunctionRef<bool()> must_stop);
   // Passes each discovered reference of that kind whose referent is unmarked, and gathers those for which it is true.
   bool sift(Thread& self, Shape shape, std::vector<Ref>& chosen, FunctionRef<bool(Ref reference, Ref referent)> choose);
   bool clear_unmarked(Thread& self, Shape shape);
@@ -52,13 +41,12 @@ class ConcurrentMarking {
   Snapshot& snapshot_;
   ReferenceProcessor& references_;
   FunctionRef<void(Thread&)> on_poll_;
-  Marking marking_{snapshot_, references_};
-  TracerTeam<Marker> team_;
-  std::vector<LoaderData*> permanent_loaders_;
+  MarkerPool pool_;
   std::vector<Ref> finalizable_;
   bool is_abandoned_ = false;
-  ThreadScan thread_scan_{*this};
-  PendingHandshake thread_scans_{thread_scan_};
 };
+
+// A handshake closure: reports all that the thread's roots and code refer to.
+void report_thread_roots(Thread& thread);
 
 }  // namespace weft

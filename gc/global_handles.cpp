@@ -35,25 +35,30 @@ class HandleTable {
 
   template <typename Visitor>
   void visit(Visitor visitor) {
-    MutexLock lock(mutex_);
-    for (Ref& slot : slots_) {
-      if (slot) visitor(&slot);
+    for (size_t next = 0; visit_slice(next, visitor);) {
     }
   }
 
   void clear_dead(Thread& self) {
-    constexpr size_t kSlotsPerSlice = 256;
-    for (size_t next = 0;; self.poll()) {
-      MutexLock lock(mutex_);
-      if (next == slots_.size()) return;
-      for (size_t end = std::min(next + kSlotsPerSlice, slots_.size()); next < end; ++next) {
-        // Relaxed: a reader that still finds the object also finds that it has died.
-        if (has_died(slots_[next])) store<AccessMode::kPlain>(&slots_[next], Ref{});
-      }
-    }
+    // Relaxed: a reader that still finds the object also finds that it has died.
+    auto clear_if_dead = [](Ref* slot) {
+      if (has_died(*slot)) store<AccessMode::kPlain>(slot, Ref{});
+    };
+    for (size_t next = 0; visit_slice(next, clear_if_dead);) self.poll();
   }
 
  private:
+  // The program may be waiting for the lock. False after the last slice.
+  template <typename Visitor>
+  bool visit_slice(size_t& next, Visitor visitor) {
+    constexpr size_t kSlotsPerSlice = 256;
+    MutexLock lock(mutex_);
+    for (size_t end = std::min(next + kSlotsPerSlice, slots_.size()); next < end; ++next) {
+      if (slots_[next]) visitor(&slots_[next]);
+    }
+    return next < slots_.size();
+  }
+
   Mutex mutex_;
   std::deque<Ref> slots_ GUARDED_BY(mutex_);
   std::vector<Ref*> free_slots_ GUARDED_BY(mutex_);
@@ -76,7 +81,10 @@ GlobalHandles& global_handles() {
 }  // namespace
 
 Ref* new_global_handle(Ref object) { return global_handles().strong.add(object); }
-void delete_global_handle(Ref* handle) { global_handles().strong.remove(handle); }
+void delete_global_handle(Ref* handle) {
+  keep_alive(load_root(handle));
+  global_handles().strong.remove(handle);
+}
 Ref* new_weak_handle(Ref object) { return global_handles().weak.add(object); }
 void reset_weak_handle(Ref* handle, Ref object) { global_handles().weak.reset(handle, object); }
 void delete_weak_handle(Ref* handle) { global_handles().weak.remove(handle); }

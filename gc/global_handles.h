@@ -5,7 +5,7 @@
 
 namespace weft {
 
-// Roots at stable addresses, for JNI and for the VM's own long-lived objects. Thread-safe; no safepoint.
+// Roots at stable addresses, for JNI and for the VM's own long-lived objects. For any Running thread; no safepoint.
 // A strong one is read with load_root().
 // A weak one is cleared when its object dies, and is read only through the two functions below.
 Ref* new_global_handle(Ref object);

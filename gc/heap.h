@@ -12,10 +12,15 @@
 
 namespace weft {
 
+class InspectedHeap;
 class UnloadingPace;
 
-// Roots of a higher layer. Threads and LoaderData are known to the collector already. All of these run in a pause,
-// on any thread, and a slot may hold null. A slot is visited once, and its object is not looked at while visiting.
+// Roots of a higher layer. Threads and LoaderData are known to the collector already. A slot may hold null. A slot
+// is visited once, and its object is not looked at while visiting.
+//
+// The first two run in a pause, on any thread, or beside the program. In that case slots are written with
+// update_root(), no object has died, and whoever drops a strong root, or a weak one to a young object, calls
+// keep_alive().
 class RootSource {
  public:
   virtual ~RootSource() = default;
@@ -31,14 +36,19 @@ class RootSource {
   // The parts of a concurrent cycle, in order; see gc/snapshot_barrier.h. A full collection may end the cycle at any
   // safepoint, and nothing has_died() after that.
 
-  // In the pause that takes the snapshot, which must stay short: whatever is to count as strong in this cycle.
-  virtual void begin_marking(FunctionRef<void(Ref*)> visit) { visit_strong(visit); }
+  // For roots that are used without load_root(). From the pause in which the second is called, one whose object
+  // `is_concerned` must be loaded and revived before its next use. The first comes shortly before, and the second does
+  // constant work.
+  virtual void prepare_barriers(FunctionRef<bool(Ref)> /*is_concerned*/, bool /*young_only*/) {}
+  virtual void raise_barriers() {}
   // Beside the program: drops every weak reference to an object that has_died(). Polls every few microseconds, and
   // young collections may run then.
   virtual void sweep_dead(Thread& /*self*/) {}
 };
 
 enum class CollectionCause { kAllocationFailure, kExplicit, kMetaspace, kMetaspaceGrowth, kCodeCache, kStress };
+// As the log gives it.
+std::string_view name_of(CollectionCause cause);
 
 class Heap {
  public:
@@ -69,6 +79,7 @@ class Heap {
   virtual Ref take_pending_references() = 0;
   virtual void wait_for_pending_references(Thread& self) = 0;
 
+  virtual InspectedHeap& inspected() = 0;
   virtual size_t max_bytes() const = 0;
   virtual size_t committed_bytes() const = 0;
   virtual size_t used_bytes() const = 0;

@@ -15,15 +15,18 @@ namespace {
 
 constexpr size_t kSmallestHeap = 2 * kMiB;
 constexpr size_t kLargestHeap = kEncodingRange - kPreferredHeap;
+constexpr size_t kLargestColoredHeap = kHeapRange / 4;
 
 // A quarter of the memory, but up to half of a small machine's.
 size_t default_max_heap(size_t memory) {
   return std::clamp(std::max(memory / 4, std::min(memory / 2, 126 * kMiB)), kSmallestHeap, kLargestHeap);
 }
 
-size_t region_size_for(size_t max_heap, size_t requested) {
+size_t region_size_for(size_t max_heap, const Flags& given) {
   constexpr size_t kMostRegions = 4096, kFewestRegions = 8, kSmallestRegion = 256 * kKiB, kLargestRegion = 512 * kMiB;
-  if (requested != 0) {
+  // Moving beside the program costs nothing for each region, and small ones waste less behind a large object.
+  if (given.UseZGC) return std::max(kSmallestRegion, std::bit_ceil(max_heap / kMostRegions));
+  if (size_t requested = given.G1HeapRegionSize) {
     return std::bit_floor(std::clamp(std::min(requested, max_heap / kFewestRegions), kSmallestRegion, kLargestRegion));
   }
   if (max_heap <= 64 * kMiB) return kSmallestRegion;
@@ -41,6 +44,8 @@ void choose_goals(const Flags& given, HeapSizes& sizes) {
       !given.UseSerialGC && !given.UseParallelGC && given.StressMoveInterval <= 0 && !given.StressMoveAtNewCallers;
   int64_t markers = given.ConcGCThreads > 0 ? given.ConcGCThreads : (sizes.workers + 2) / 4;
   sizes.concurrent_workers = is_concurrent ? static_cast<int>(std::clamp<int64_t>(markers, 1, sizes.workers)) : 0;
+  // This is only a limit: it uses as many as there are idle processors.
+  if (given.UseZGC) sizes.concurrent_workers = given.ConcGCThreads > 0 ? static_cast<int>(markers) : sizes.workers;
   size_t millis = given.MaxGCPauseMillis == 0 && is_concurrent ? kDefaultPauseMillis : given.MaxGCPauseMillis;
   sizes.pause_goal_nanos = static_cast<int64_t>(std::min(millis, kLongestPauseMillis)) * kNanosPerMilli;
   sizes.tolerated_share = 1 / (1 + static_cast<double>(given.GCTimeRatio));
@@ -60,14 +65,18 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
     error = "Initial heap size set to a larger value than the maximum heap size";
   } else if (given.InitialHeapSize != 0 && given.InitialHeapSize < kMiB) {
     error = "Too small initial heap";
-  } else if (max > kLargestHeap) {
+  } else if (given.UseZGC && given.SoftMaxHeapSize > max) {
+    error = "SoftMaxHeapSize must be less than or equal to the maximum heap size";
+  } else if (max > (given.UseZGC ? kLargestColoredHeap : kLargestHeap)) {
     error = describe_unreservable_heap(max);
   } else {
     HeapSizes sizes{};
-    sizes.region = region_size_for(max, given.G1HeapRegionSize);
+    sizes.region = region_size_for(max, given);
     sizes.max = align_up(max, sizes.region);
     auto fitted = [&](size_t bytes) { return align_up(std::min(bytes, sizes.max), sizes.region); };
     sizes.initial = fitted(given.InitialHeapSize ? given.InitialHeapSize : std::max(memory / 64, 8 * kMiB));
+    sizes.promised = fitted(given.InitialHeapSize);
+    sizes.soft_max = given.SoftMaxHeapSize ? fitted(given.SoftMaxHeapSize) : sizes.max;
     sizes.min_young = fitted(given.NewSize);
     sizes.max_young = given.MaxNewSize ? std::max(fitted(given.MaxNewSize), sizes.min_young) : 0;
     // Each worker holds copy buffers, which a small heap cannot spare.
@@ -79,6 +88,8 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
   }
   return std::nullopt;
 }
+
+size_t largest_narrow_heap() { return kLargestHeap; }
 
 std::string describe_unreservable_heap(size_t bytes) {
   return fmt::format("Could not reserve enough space for {}KB object heap", bytes / kKiB);

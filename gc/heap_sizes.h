@@ -15,6 +15,8 @@ struct HeapSizes {
 
   size_t region;
   size_t initial, max;
+  size_t promised;              // As -Xms, or zero: the user has asked for that much to be kept.
+  size_t soft_max;              // The colored-pointer collector tries to stay within it.
   size_t min_young, max_young;  // Zero leaves the bound to the collector.
   int workers;
   int concurrent_workers;                   // Zero if all work is done in pauses.
@@ -23,6 +25,8 @@ struct HeapSizes {
   std::optional<size_t> marking_threshold;  // Old bytes that start a cycle, in place of a prediction.
 };
 
+// The largest heap that narrow references can address.
+size_t largest_narrow_heap();
 std::string describe_unreservable_heap(size_t bytes);
 
 }  // namespace weft

@@ -1,5 +1,5 @@
 // One bit for each word of the heap, set for every word of a live object. Counting bits then gives live sizes and
-// addresses after compaction without touching the objects.
+// addresses after compaction without touching the objects. gc/z/block.h marks fewer words.
 #pragma once
 
 #include <bit>
@@ -19,6 +19,7 @@ class LiveMap {
 
   explicit LiveMap(std::span<std::byte> heap) : words_(heap) {}
 
+  uint64_t bits_of_block(const void* address) const { return load<AccessMode::kPlain>(words_.entry(address)); }
   bool is_live(const void* address) const { return bits_of_block(address) >> bit_of(address) & 1; }
 
   // False if the object was marked already.
@@ -58,8 +59,6 @@ class LiveMap {
     store<AccessMode::kPlain>(word, before | bits);
     return before;
   }
-
-  uint64_t bits_of_block(const void* address) const { return load<AccessMode::kPlain>(words_.entry(address)); }
 
   std::byte* next_differing(uint64_t skipped, std::byte* from, std::byte* limit) const {
     for (; from < limit; from += (kWordBits - bit_of(from)) * kObjectAlignment) {

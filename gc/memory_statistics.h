@@ -93,6 +93,6 @@ class InspectedHeap : public LoggedHeap {
   ~InspectedHeap() = default;
 };
 
-InspectedHeap& inspect(Heap& heap);
+inline InspectedHeap& inspect(Heap& heap) { return heap.inspected(); }
 
 }  // namespace weft

@@ -38,12 +38,14 @@ class Pacer {
     cycle_nanos_per_unit_.add(static_cast<double>(nanos) / static_cast<double>(std::max<size_t>(used, 1)));
   }
 
-  bool is_cycle_due(size_t used, size_t limit) const {
+  size_t growth_in(double nanos) const { return static_cast<size_t>(growth_per_nano_.value() * nanos); }
+  // How full the space may be when a cycle begins.
+  size_t latest_start(size_t limit) const {
     constexpr double kMargin = 2;
-    auto size = static_cast<double>(used);
-    return size + kMargin * growth_per_nano_.value() * cycle_nanos_per_unit_.value() * size >=
-           static_cast<double>(limit);
+    return static_cast<size_t>(static_cast<double>(limit) /
+                               (1 + kMargin * growth_per_nano_.value() * cycle_nanos_per_unit_.value()));
   }
+  bool is_cycle_due(size_t used, size_t limit) const { return used >= latest_start(limit); }
 
  private:
   CautiousAverage growth_per_nano_{0}, cycle_nanos_per_unit_;

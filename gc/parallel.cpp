@@ -42,9 +42,8 @@ bool finish_alone(size_t workers, FunctionRef<bool()> step) {
 // the jobs run out. So when an idle worker finds none busy, nothing is left. One that arrives late finds the same.
 class SharedTrace {
  public:
-  SharedTrace(std::span<Tracer* const> tracers, size_t job_count, FunctionRef<void(Tracer&, size_t)> run_job,
-              FunctionRef<bool()> must_stop)
-      : tracers_(tracers), jobs_(job_count), run_job_(run_job), must_stop_(must_stop) {}
+  SharedTrace(std::span<Tracer* const> tracers, size_t job_count, FunctionRef<void(Tracer&, size_t)> run_job)
+      : tracers_(tracers), jobs_(job_count), run_job_(run_job) {}
 
   void run() {
     if (finish_alone(tracers_.size(), [&] { return step(*tracers_[0]); })) return;
@@ -57,7 +56,6 @@ class SharedTrace {
 
  private:
   bool step(Tracer& tracer) {
-    if (must_stop_()) return false;
     if (!tracer.queue.is_empty()) {
       tracer.drain(kTasksBetweenOffers);
     } else if (size_t job; jobs_.claim(job)) {
@@ -74,7 +72,7 @@ class SharedTrace {
     do {
       do {
         while (step(tracer)) tracer.queue.offer();
-      } while (!must_stop_() && steal(index));
+      } while (steal(index));
       busy_.fetch_sub(1, std::memory_order_relaxed);
     } while (await_offer());
   }
@@ -89,7 +87,7 @@ class SharedTrace {
 
   // Returns true, and busy again, when there is an offer; false when the trace is over.
   bool await_offer() {
-    for (IdleBackoff backoff; busy_.load(std::memory_order_relaxed) != 0 && !must_stop_(); backoff.wait()) {
+    for (IdleBackoff backoff; busy_.load(std::memory_order_relaxed) != 0; backoff.wait()) {
       if (std::any_of(tracers_.begin(), tracers_.end(), [](Tracer* other) { return other->queue.has_offer(); })) {
         busy_.fetch_add(1, std::memory_order_relaxed);
         return true;
@@ -101,7 +99,6 @@ class SharedTrace {
   std::span<Tracer* const> tracers_;
   JobCounter jobs_;
   FunctionRef<void(Tracer&, size_t)> run_job_;
-  FunctionRef<bool()> must_stop_;
   std::atomic<int> busy_ = 0;
 };
 
@@ -123,19 +120,19 @@ void share_jobs(int workers, size_t job_count, FunctionRef<void(size_t)> run_job
 }
 
 void trace(std::span<Tracer* const> tracers, size_t job_count, FunctionRef<void(Tracer&, size_t)> run_job) {
-  SharedTrace(tracers, job_count, run_job, [] { return false; }).run();
+  SharedTrace(tracers, job_count, run_job).run();
 }
 
-bool trace_until(std::span<Tracer* const> tracers, FunctionRef<bool()> must_stop) {
-  // What an interrupted trace has left is gathered where a trace begins.
-  WorkQueue& first = tracers[0]->queue;
-  for (Tracer* tracer : tracers) {
-    first.steal_from(tracer->queue);
-    while (tracer != tracers[0] && !tracer->queue.is_empty()) first.push(tracer->queue.pop());
-  }
-  SharedTrace(tracers, 0, [](Tracer&, size_t) {}, must_stop).run();
-  return std::ranges::all_of(tracers,
-                             [](Tracer* tracer) { return tracer->queue.is_empty() && !tracer->queue.has_offer(); });
+void work_for_a_slice(SharedWork& work, int workers, FunctionRef<bool()> must_stop) {
+  // Waking workers for each slice costs more, the more there are.
+  constexpr int64_t kSliceNanos = 200'000;
+  int64_t deadline = monotonic_nanos() + kSliceNanos * workers * workers;
+  auto is_over = [&] { return must_stop() || monotonic_nanos() > deadline; };
+  run_workers(workers, [&](int) {
+    for (IdleBackoff backoff; !is_over() && !work.is_drained();) {
+      if (!work.work(is_over)) backoff.wait();
+    }
+  });
 }
 
 void IdleBackoff::wait() {

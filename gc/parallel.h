@@ -44,11 +44,22 @@ template <typename Prefetch, typename Perform>
 // Runs jobs, which queue tasks, and drains the queues with work stealing until all are empty.
 void trace(std::span<Tracer* const> tracers, size_t job_count, FunctionRef<void(Tracer&, size_t job)> run_job);
 
-// Drains the queues beside the program. Returns false, with the rest still queued, soon after `must_stop` first holds;
-// that is asked by every worker.
-bool trace_until(std::span<Tracer* const> tracers, FunctionRef<bool()> must_stop);
+// Work beside the program, which any thread may take up for a while.
+class SharedWork {
+ public:
+  // Until `must_stop` holds or there is nothing to take. False if there was nothing at all.
+  virtual bool work(FunctionRef<bool()> must_stop) = 0;
+  // Whether all is done, also what others have taken.
+  virtual bool is_drained() = 0;
 
-// The tracers of one pause or cycle.
+ protected:
+  ~SharedWork() = default;
+};
+
+// On that many workers, for a fraction of a millisecond each, or until `must_stop`, which all of them ask.
+void work_for_a_slice(SharedWork& work, int workers, FunctionRef<bool()> must_stop);
+
+// The tracers of one pause.
 template <typename T>
 class TracerTeam {
  public:
@@ -60,7 +71,6 @@ class TracerTeam {
   void trace(size_t job_count, FunctionRef<void(T&, size_t job)> run_job) {
     weft::trace(tracers_, job_count, [&](Tracer& tracer, size_t job) { run_job(static_cast<T&>(tracer), job); });
   }
-  bool trace_until(FunctionRef<bool()> must_stop) { return weft::trace_until(tracers_, must_stop); }
   // Between traces, tasks are queued here.
   T& first() const { return *members_[0]; }
   size_t size() const { return members_.size(); }

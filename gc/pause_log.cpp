@@ -24,20 +24,17 @@ constexpr CollectorWords kParallelWords{"Parallel", "PSYoungGen", "ParOldGen", "
                                         "ParallelGCCollect"};
 constexpr CollectorWords kSerialWords{"Serial", "DefNew", "Tenured", "SerialCollectForAllocation", "SerialGCCollect"};
 
+constexpr CollectorWords kZWords{.name = "The Z Garbage Collector"};
+
 const CollectorWords& collector_words() {
+  if (flags.UseZGC) return kZWords;
   return flags.UseSerialGC ? kSerialWords : flags.UseParallelGC ? kParallelWords : kG1Words;
 }
 bool is_logged_as_g1() { return &collector_words() == &kG1Words; }
 
 constinit const LoggedHeap* heap_to_summarize = nullptr;
 constinit std::span<const std::byte> memory_to_summarize;
-
-template <typename... Values>
-void log_formatted(LogTopic topic, fmt::format_string<Values...> format, Values&&... values) {
-  if (is_logged(topic)) log_info(topic, fmt::format(format, std::forward<Values>(values)...));
-}
-
-double in_millis(int64_t nanos) { return static_cast<double>(nanos) / kNanosPerMilli; }
+constinit size_t largest_heap = 0;
 
 std::string in_exact_unit(size_t bytes) {
   if (bytes % kGiB == 0) return fmt::format("{}G", bytes / kGiB);
@@ -96,6 +93,13 @@ void log_initial_settings(const HeapSizes& sizes) {
   log_formatted(kTopic, "Version: {} ({})", WEFT_VERSION, kDebugBuild ? "fastdebug" : "release");
   log_formatted(kTopic, "CPUs: {} total, {} available", sysconf(_SC_NPROCESSORS_CONF), available_processors());
   log_formatted(kTopic, "Memory: {}M", available_memory() / kMiB);
+  if (flags.UseZGC) {
+    log_formatted(kTopic, "GC Workers Max: {} (dynamic)", sizes.concurrent_workers);
+    log_formatted(kTopic, "Initial Capacity: {}M", sizes.initial / kMiB);
+    log_formatted(kTopic, "Max Capacity: {}M", sizes.max / kMiB);
+    log_formatted(kTopic, "Soft Max Capacity: {}M", sizes.soft_max / kMiB);
+    return log_formatted(kTopic, "Uncommit: {}", flags.ZUncommit ? "Enabled" : "Disabled");
+  }
   if (is_logged_as_g1()) log_formatted(kTopic, "Heap Region Size: {}", in_exact_unit(sizes.region));
   log_formatted(kTopic, "Heap Initial Capacity: {}", in_exact_unit(sizes.initial));
   log_formatted(kTopic, "Heap Max Capacity: {}", in_exact_unit(sizes.max));
@@ -122,11 +126,13 @@ GenerationSizes::GenerationSizes(const HeapUsage& usage) {
 }
 
 void log_heap_start(const LoggedHeap& heap, std::span<const std::byte> memory, const HeapSizes& sizes) {
+  if (flags.UseZGC) log_formatted(LogTopic::kGcInit, "Initializing {}", kZWords.name);
   log_formatted(LogTopic::kGc, "Using {}", collector_words().name);
   if (is_logged(LogTopic::kGcInit)) log_initial_settings(sizes);
   if (!is_logged(LogTopic::kGcExit)) return;
   heap_to_summarize = &heap;
   memory_to_summarize = memory;
+  largest_heap = sizes.max;
 }
 
 void log_heap_at_exit() {
@@ -137,6 +143,10 @@ void log_heap_at_exit() {
   const auto bottom = reinterpret_cast<uintptr_t>(memory_to_summarize.data());
   const uintptr_t end = bottom + memory_to_summarize.size();
   log_info(kTopic, "Heap");
+  if (flags.UseZGC) {
+    return log_formatted(kTopic, " ZHeap           used {}M, capacity {}M, max capacity {}M", usage.used / kMiB,
+                         usage.committed / kMiB, largest_heap / kMiB);
+  }
   if (is_logged_as_g1()) {
     const size_t region = usage.region_size / kKiB, young = usage.regions.eden + usage.regions.survivor;
     log_formatted(kTopic, " garbage-first heap   total reserved {}K, committed {}K, used {}K [{:#018x}, {:#018x})",

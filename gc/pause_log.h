@@ -1,6 +1,8 @@
 // The lines of -Xlog:gc*, in the shapes that tools for HotSpot's logs read: those of its G1, Parallel or Serial
-// collector, as the flags select.
+// collector, as the flags select. Those of the colored-pointer collector's cycles are in gc/z/cycle_log.h.
 #pragma once
+
+#include <fmt/core.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -8,11 +10,19 @@
 #include <string>
 #include <string_view>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "gc/heap_sizes.h"
 #include "threads/thread.h"
 
 namespace weft {
+
+template <typename... Values>
+void log_formatted(LogTopic topic, fmt::format_string<Values...> format, Values&&... values) {
+  if (is_logged(topic)) log_info(topic, fmt::format(format, std::forward<Values>(values)...));
+}
+
+inline double in_millis(int64_t nanos) { return static_cast<double>(nanos) / kNanosPerMilli; }
 
 struct RegionCounts {
   size_t eden, survivor, old, humongous;

@@ -61,7 +61,10 @@ void ReferenceProcessor::process(std::span<DiscoveredReferences* const> discover
 
 // Past the barrier, which would keep the referent alive.
 bool ReferenceProcessor::clear_referent(Ref reference, Ref referent) {
-  return compare_and_exchange(referent_slot(reference), encode(referent), NarrowRef::kNull) == encode(referent);
+  auto clear = [&]<typename HeapSlot>(HeapSlot expected) {
+    return compare_and_exchange(referent_slot<HeapSlot>(reference), expected, HeapSlot::kNull) == expected;
+  };
+  return z::colors ? clear(z::color(referent)) : clear(encode(referent));
 }
 
 void ReferenceProcessor::deactivate_final(Ref reference) {
@@ -72,7 +75,7 @@ void ReferenceProcessor::add_pending(std::span<const Ref> references) {
   if (references.empty()) return;
   MutexLock lock(mutex_);
   for (Ref reference : references) {
-    store_field<Ref>(reference, special_offsets.discovered, pending_);
+    store_field<Ref>(reference, special_offsets.discovered, load_root(&pending_));
     pending_ = reference;
   }
   became_pending_.notify_all();
@@ -94,7 +97,10 @@ bool ReferenceProcessor::has_pending() {
 
 Ref ReferenceProcessor::take_pending() {
   MutexLock lock(mutex_);
-  return std::exchange(pending_, nullptr);
+  Ref taken = load_root(&pending_);
+  keep_alive(taken);
+  pending_ = nullptr;
+  return taken;
 }
 
 void ReferenceProcessor::wait_for_pending(Thread& self) {

@@ -17,9 +17,9 @@ constexpr size_t kSmallPagePrefix = 2 * kMiB;
 
 }  // namespace
 
-std::unique_ptr<Regions> Regions::reserve(size_t heap_size, size_t region_size, bool trap_stale) {
+std::unique_ptr<Regions> Regions::reserve(size_t heap_size, uintptr_t range, size_t region_size, bool trap_stale) {
   uintptr_t lowest = kEncodingBase + kPreferredHeap;
-  std::byte* start = reserve_memory_within(lowest, lowest, kEncodingBase + kEncodingRange, heap_size,
+  std::byte* start = reserve_memory_within(lowest, lowest, kEncodingBase + range, heap_size,
                                            trap_stale ? Protection::kNone : Protection::kReadWrite);
   if (!start) return nullptr;
   if (!trap_stale && heap_size > kSmallPagePrefix) {
@@ -56,6 +56,7 @@ Region* Regions::take_humongous(size_t bytes) {
   Region* head =
       regions_for(bytes) + reserve_count() <= count(RegionKind::kFree) ? find_free_run(regions_for(bytes)) : nullptr;
   if (!head) return nullptr;
+  head->run_length = static_cast<uint32_t>(regions_for(bytes));
   for (Region& region : std::span(head, regions_for(bytes))) {
     bool was_used = region.is_used;
     set_kind(region, RegionKind::kHumongous);
@@ -121,17 +122,12 @@ size_t Regions::sample_kinds(size_t most, FunctionRef<void(RegionKind)> visit) {
   return stride;
 }
 
-std::span<Region> Regions::run_of(Region& head) const {
-  Region* end = &head;
-  while (end != regions_.get() + capacity() && end->humongous_head == &head) ++end;
-  return {&head, end};
-}
-
 void Regions::reassign(Region& region, RegionKind kind, std::byte* top, Region* head) {
   MutexLock lock(mutex_);
   set_kind(region, kind);
   region.top.store_relaxed(top);
   region.humongous_head = head;
+  if (head) head->run_length = static_cast<uint32_t>(&region - head) + 1;
   region.youth = 0;
   ++region.generation;
 }

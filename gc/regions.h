@@ -18,12 +18,18 @@ enum class RegionKind : uint8_t { kFree, kEden, kSurvivor, kOld, kHumongous };
 
 struct Region {
   bool is_humongous_head() const { return humongous_head == this; }
+  // Of a humongous head, the regions of its object; otherwise just itself.
+  std::span<Region> run() { return {this, humongous_head ? run_length : 1}; }
+  // Relaxed: the count decides only in a pause, which a Running thread cannot overlap.
+  void pin() { pins.atomic().fetch_add(1, std::memory_order_relaxed); }
+  void unpin() { pins.atomic().fetch_sub(1, std::memory_order_relaxed); }
   bool is_pinned() const { return pins.load_relaxed() != 0; }
 
   std::byte* bottom = nullptr;
   // Relaxed: it hands out memory and publishes none. These two are exact in a pause.
   Shared<std::byte*> top;
   Shared<uint32_t> pins;
+  uint32_t run_length = 0;
   Region* humongous_head = nullptr;
   RegionKind kind = RegionKind::kFree;
   // Of a humongous head: the young collections that its object has still to survive in order to be old.
@@ -38,9 +44,9 @@ struct Region {
 
 class Regions {
  public:
-  // Null if there is no room within the range of the reference encoding. With `trap_stale`, free regions cannot be
+  // Null if there is no room within `range` of the encoding's base. With `trap_stale`, free regions cannot be
   // read and are reused as late as possible.
-  static std::unique_ptr<Regions> reserve(size_t heap_size, size_t region_size, bool trap_stale);
+  static std::unique_ptr<Regions> reserve(size_t heap_size, uintptr_t range, size_t region_size, bool trap_stale);
   Regions(std::span<std::byte> memory, size_t region_size, bool trap_stale);
   ~Regions();
 
@@ -71,9 +77,8 @@ class Regions {
 
   // In a pause: all that have ever been taken, some now free.
   std::span<Region> touched() const NO_THREAD_SAFETY_ANALYSIS { return {regions_.get(), touched_count_}; }
-  // In a pause: the regions of a humongous object.
-  std::span<Region> run_of(Region& head) const;
-  // In a pause, or for a region that nobody else can reach. A humongous kind needs its `head`.
+  // In a pause, or for a region that nobody else can reach. A humongous kind needs its `head`, and its
+  // regions in ascending order.
   void reassign(Region& region, RegionKind kind, std::byte* top, Region* head = nullptr);
   void release(Region& region) { reassign(region, RegionKind::kFree, region.bottom); }
   // Thread-safe. Gives the highest free region back to the kernel, unless no more than `keep` are committed.

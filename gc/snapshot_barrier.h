@@ -5,21 +5,22 @@
 // Nothing here reaches a safepoint, and all of it accepts null.
 #pragma once
 
-#include "gc/card_barrier.h"
+#include "gc/encoding.h"
+#include "memory_model/access_mode.h"
 
 namespace weft {
 
-// No heap lies at address zero, so its card is free to be the switch, where compiled code can test it in one
-// instruction. It is turned on in a pause. Relaxed: the slow paths find out the rest.
-inline uint8_t* snapshot_barrier_switch() { return card_table_base; }
-inline bool is_snapshot_barrier_on() { return load<AccessMode::kPlain>(snapshot_barrier_switch()) != 0; }
+// A byte below 2 GiB, where compiled code can test it in one instruction. It is turned on in a pause. Relaxed: the slow
+// paths find out the rest.
+inline constinit uint8_t* snapshot_barrier_switch = nullptr;
+inline bool is_snapshot_barrier_on() { return load<AccessMode::kPlain>(snapshot_barrier_switch) != 0; }
 
 // The slow paths, for a Running thread.
 void keep_in_snapshot(Ref object);
 Ref read_referent_while_marking(Ref reference, bool keeps_alive);
 bool has_died_in_snapshot(Ref object);
-// Before `value` is stored in a heap slot: keeps what the slot holds in the snapshot, and remembers the slot if `value`
-// is in a region that is going to be evacuated. The switch stays on for that after the marking has ended.
+// Before `value` is stored in a narrow slot: keeps what the slot holds in the snapshot, and remembers the slot if
+// `value` is in a region that is going to be evacuated. The switch stays on for that after the marking has ended.
 void note_store(NarrowRef* slot, Ref value);
 // The same two duties for a bulk copy, before and after it.
 void note_overwrites(const NarrowRef* slots, size_t count);

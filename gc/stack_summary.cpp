@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "objects/root.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -30,16 +31,18 @@ class RootScan {
   explicit RootScan(const RootMover& mover) : mover_(mover) {}
 
   void operator()(Ref* root) {
-    if (*root) *root = keep(*root);
+    if (*root) update_root(root, keep(*root));
   }
   void scan(FrameLink link) {
     if (link.is_interpreted()) return visit_frame_roots(link, *this);
     CompiledFrame frame(link.return_slot());
     frame.visit_references(*this);
-    // The slots are the code's, and are updated as weak roots.
     if (std::exchange(last_code_, &frame.code()) == &frame.code()) return;
     frame.visit_constants([&](Ref* constant) {
-      if (*constant) keep(*constant);
+      // Pairs with update_root(), which other threads that run the code may be doing.
+      Ref object = load<AccessMode::kAcquireRelease>(constant);
+      if (object) object = keep(object);
+      if (mover_.updates_constants) update_root(constant, object);
     });
   }
   void include(const std::vector<uint32_t>& regions) {

@@ -19,12 +19,14 @@ struct RootMover {
   // Keeps the object, which is not null, alive. Returns where it is from now on.
   FunctionRef<Ref(Ref)> move;
   FunctionRef<uint32_t(Ref)> region_of;
+  // Otherwise the constants of compiled code are only kept alive, and their owner updates them.
+  bool updates_constants = false;
 };
 
 class StackSummary {
  public:
-  // In a pause: updates every root of `thread` that can be in a collected region, and keeps the constants of its
-  // compiled frames alive.
+  // For a stopped thread: updates every root of `thread` that can be in a collected region, and keeps the constants of
+  // its compiled frames alive.
   void update_roots(Thread& thread, const RootMover& mover);
 
  private:

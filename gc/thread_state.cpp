@@ -37,13 +37,14 @@ CollectorThreadState& collector_state_of(Thread& thread) {
 void hand_in_barrier_buffers(Thread& thread) {
   if (!thread.collector_state) return;
   CollectorThreadState& state = collector_state_of(thread);
-  barrier_logs().kept_objects.hand_in(state.kept_objects);
+  for (Generation generation : {kOldGeneration, kYoungGeneration})
+    barrier_logs().kept_objects[generation].hand_in(state.kept_objects[generation]);
   barrier_logs().stored_slots.hand_in(state.stored_slots);
 }
 
 void forget_thread_states() {
   ++thread_state_epoch;
-  barrier_logs().kept_objects.clear();
+  for (BarrierLog<Ref>& log : barrier_logs().kept_objects) log.clear();
   barrier_logs().stored_slots.clear();
 }
 

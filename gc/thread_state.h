@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gc/barrier_log.h"
-#include "gc/encoding.h"
+#include "gc/snapshot.h"
 #include "gc/stack_summary.h"
 
 namespace weft {
@@ -11,14 +11,15 @@ namespace weft {
 using SlotNote = uint64_t;
 
 struct CollectorThreadState {
-  BarrierLog<NarrowRef>::Buffer kept_objects;
+  std::array<BarrierLog<Ref>::Buffer, kGenerationCount> kept_objects;
   BarrierLog<SlotNote>::Buffer stored_slots;
   StackSummary stack;
+  int64_t owed_nanos = 0;  // Of work for the collector; see gc/z/assists.h.
   uint64_t epoch = 0;
 };
 
 struct BarrierLogs {
-  BarrierLog<NarrowRef> kept_objects;  // Unmarked objects of the snapshot.
+  std::array<BarrierLog<Ref>, kGenerationCount> kept_objects;  // Unmarked objects of each snapshot.
   BarrierLog<SlotNote> stored_slots;
 };
 BarrierLogs& barrier_logs();

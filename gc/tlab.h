@@ -3,9 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "gc/filler.h"
+#include "gc/move_stress.h"
+#include "gc/space.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -37,6 +40,21 @@ inline void refill_tlab(Tlab& tlab, std::span<std::byte> zeroed) {
   tlab.start = tlab.top = zeroed.data();
   tlab.end = zeroed.data() + zeroed.size();
   tlab.next_size = std::min(2 * next_tlab_size(tlab), kLargestTlab);
+}
+
+// Zeroed memory for an ordinary object, from a new buffer or beside the present one. Null if `eden` has none.
+inline std::byte* allocate_from_eden(Space& eden, Tlab& tlab, size_t size) {
+  // The stress mode must see every allocation.
+  bool stands_alone = MoveStress::is_on() || bypasses_tlab(tlab, size);
+  std::span<std::byte> memory = eden.allocate(size, stands_alone ? size : size + next_tlab_size(tlab));
+  if (memory.empty()) return nullptr;
+  std::memset(memory.data(), 0, memory.size());
+  if (stands_alone) {
+    tlab.retired_bytes += size;
+    return memory.data();
+  }
+  refill_tlab(tlab, memory);
+  return allocate_in_tlab(tlab, size);
 }
 
 }  // namespace weft

@@ -61,7 +61,7 @@ class HeapVerifier {
 
   void parse(Region& region) {
     if (!holds_blocks(region)) return;
-    std::byte* top = (region.is_humongous_head() ? regions_.run_of(region).back() : region).top.load_relaxed();
+    std::byte* top = (region.is_humongous_head() ? region.run().back() : region).top.load_relaxed();
     for (std::byte* at = region.bottom; at < top && fault_.empty();) {
       Ref block = object_at(at);
       if (!is_filler(block)) {
@@ -142,14 +142,9 @@ class HeapVerifier {
   std::string fault_;
 };
 
-}  // namespace
-
-std::string find_heap_fault(const Regions& regions, const Roots& roots, const HeapInvariants& invariants) {
-  return HeapVerifier(regions, invariants).run(roots);
-}
-
+// Visits each strongly reachable object and loader once, with an object that holds it or null for a root.
 void trace_reachable(const Regions& regions, const Roots& roots, FunctionRef<void(Ref, Ref)> visit_object,
-                     FunctionRef<void(LoaderData&, Ref)> visit_loader) {
+                     FunctionRef<void(LoaderData&, Ref)> visit_loader, FunctionRef<Ref(Ref, size_t)> read) {
   SideTable<uint8_t, 6> seen(regions.memory());
   std::unordered_set<LoaderData*> seen_loaders;
   std::vector<Ref> pending;
@@ -178,12 +173,20 @@ void trace_reachable(const Regions& regions, const Roots& roots, FunctionRef<voi
     if (klass.shape == Shape::kMirror && class_of_mirror(holder)) reach_loader(class_of_mirror(holder)->loader_data);
     if (klass.shape == Shape::kLoader) reach_loader(*address_in<LoaderData*>(holder, special_offsets.loader_data));
     list_slot_runs(holder, false, [&](size_t offset, size_t count) {
-      for (NarrowRef slot : std::span(address_in<NarrowRef>(holder, offset), count)) reach(decode(slot));
+      for (size_t i = 0; i < count; ++i) reach(read(holder, offset + i * reference_bytes));
     });
   }
 }
 
-std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked) {
+}  // namespace
+
+std::string find_heap_fault(const Regions& regions, const Roots& roots, const HeapInvariants& invariants) {
+  return HeapVerifier(regions, invariants).run(roots);
+}
+
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked,
+                               FunctionRef<bool(const LoaderData&)> is_loader_unmarked,
+                               FunctionRef<Ref(Ref, size_t)> read) {
   std::string fault;
   auto name_holder = [](Ref holder) { return holder ? holder->klass()->name->view() : "a root"; };
   trace_reachable(
@@ -194,9 +197,10 @@ std::string find_marking_fault(const Regions& regions, const Roots& roots, Funct
                             object->klass()->name->view(), name_holder(holder));
       },
       [&](LoaderData& data, Ref holder) {
-        if (fault.empty() && !data.is_live())
+        if (fault.empty() && is_loader_unmarked(data))
           fault = fmt::format("a loader is not marked, but is held by {}", name_holder(holder));
-      });
+      },
+      read);
   return fault;
 }
 

@@ -28,12 +28,10 @@ class HeapInvariants {
 // - `invariants` hold.
 std::string find_heap_fault(const Regions& regions, const Roots& roots, const HeapInvariants& invariants);
 
-// In a pause: traces the heap again, and describes the first strongly reachable object that `is_unmarked`, or whose
-// class's loader is. Empty if there is none.
-std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked);
-
-// In a pause. Visits each strongly reachable object and loader once, with an object that holds it or null for a root.
-void trace_reachable(const Regions& regions, const Roots& roots, FunctionRef<void(Ref, Ref)> visit_object,
-                     FunctionRef<void(LoaderData&, Ref)> visit_loader);
+// In a pause: traces the heap again, reading fields with `read`, and describes the first strongly reachable object or
+// loader that is unmarked. Empty if there is none.
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked,
+                               FunctionRef<bool(const LoaderData&)> is_loader_unmarked,
+                               FunctionRef<Ref(Ref holder, size_t offset)> read);
 
 }  // namespace weft

@@ -11,6 +11,8 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <utility>
 
 #include "base/units.h"
 
@@ -30,6 +32,8 @@ class WorkQueue {
   Task pop() { return *--top_; }
   bool is_empty() const { return top_ == bottom_; }
   size_t size() const { return static_cast<size_t>(top_ - bottom_); }
+  // They are good until the next push.
+  std::span<const Task> take_oldest(size_t count) { return {std::exchange(bottom_, bottom_ + count), count}; }
   // Offers up to half of the stack, unless the last offer still stands.
   void offer();
   // Moves the offer of `victim`, which may be this queue, to the stack.

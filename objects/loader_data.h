@@ -58,11 +58,15 @@ class LoaderData {
 
   // Counts as permanent until unpin(), for as long as no object can keep it live. Called by a Running thread.
   void pin() { pinned_.store_relaxed(true); }
-  // Every marking that has begun since pin() has taken it for a root in its first pause, so relaxed is enough.
-  void unpin() { pinned_.store_relaxed(false); }
+  // A marking may have begun and not yet listed its roots. The release pairs with is_permanent(), so that it then finds
+  // one of the two.
+  void unpin() {
+    marked.store(true, std::memory_order_relaxed);
+    pinned_.store_release(false);
+  }
 
   Ref loader() const { return load_root(loader_); }
-  bool is_permanent() const { return permanent_ || pinned_.load_relaxed(); }
+  bool is_permanent() const { return permanent_ || pinned_.load_acquire(); }
   // Permanent for good, and not just pinned.
   bool is_immortal() const { return permanent_; }
   bool is_live() const { return is_permanent() || marked.load(std::memory_order_relaxed); }

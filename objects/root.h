@@ -11,18 +11,16 @@
 
 namespace weft {
 
-// Gives an object's present address. It is set in a pause, and null again once no root is stale.
-inline constinit std::atomic<Ref (*)(Ref)> forward_stale_root = nullptr;
+// Gives the present address of a root's object. It is set in a pause, and null again once no root is stale.
+inline constinit std::atomic<Ref (*)(const Ref*)> load_stale_root = nullptr;
 
 // For a Running thread. No safepoint.
 [[gnu::always_inline]] inline Ref load_root(const Ref* root) {
   // Pairs with the release that clears it: whoever finds null finds the root updated.
-  Ref (*forward)(Ref) = forward_stale_root.load(std::memory_order_acquire);
+  if (Ref(*slow_path)(const Ref*) = load_stale_root.load(std::memory_order_acquire)) [[unlikely]]
+    return slow_path(root);
   // Pairs with update_root(): publishes the copy.
-  Ref object = load<AccessMode::kAcquireRelease>(root);
-  if (forward) [[unlikely]]
-    return forward(object);
-  return object;
+  return load<AccessMode::kAcquireRelease>(root);
 }
 
 // For the collector, where others may be reading.

@@ -21,12 +21,12 @@ void sleep_until_progress(uint32_t ticket) {
 }
 
 void post_request(HandshakeRequest& request, ThreadControl& target, const FunctionRef<void(Thread&)>& closure,
-                  std::string_view name) {
+                  std::string_view name, HandshakeOrder order = HandshakeOrder::kAny) {
   request.closure = &closure;
   request.name = name;
   request.target = &target;
   target.retain();
-  target.post(request);
+  order == HandshakeOrder::kFirst ? target.post_first(request) : target.post(request);
 }
 
 // Serves the request in the target's place if that is in a safe region.
@@ -59,6 +59,7 @@ void finish_request(Thread& self, HandshakeRequest& request) {
 
 // Stays Running, so only for the holder of the safepoint lock, whom nobody can need to stop.
 void await_progress(FunctionRef<bool()> condition) {
+  if (spin_through_brief_safepoint(condition)) return;
   Backoff backoff;
   while (!condition()) {
     if (backoff.pause()) continue;
@@ -100,6 +101,16 @@ Arrival stop_others(Thread& self) {
   return last;
 }
 
+// Takes the cache misses while the others still run.
+void prepare_brief_safepoint() {
+  for (const ThreadControl* control = thread_list.oldest; control; control = control->newer) {
+    __builtin_prefetch(&control->thread.state, 1);
+    __builtin_prefetch(&control->thread.may_have_changed);
+    __builtin_prefetch(&control->first_request, 1);
+  }
+  is_safepoint_brief.store(true, std::memory_order_relaxed);
+}
+
 void resume_others(Thread& self) {
   for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
     if (other != self.control) other->end_claim();
@@ -133,13 +144,14 @@ void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& ti
 
 }  // namespace
 
-PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name) : closure_(closure) {
+PendingHandshake::PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name, HandshakeOrder order)
+    : closure_(closure) {
   MutexLock lock(thread_list.posting_lock);
   for (ThreadControl* target = thread_list.oldest; target; target = target->newer) count_++;
   requests_ = std::make_unique<HandshakeRequest[]>(count_);
   HandshakeRequest* request = requests_.get();
   for (ThreadControl* target = thread_list.oldest; target; target = target->newer)
-    post_request(*request++, *target, closure_, name);
+    post_request(*request++, *target, closure_, name, order);
 }
 
 PendingHandshake::~PendingHandshake() = default;
@@ -165,9 +177,10 @@ bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<voi
   return true;
 }
 
-void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation) {
+void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation, SafepointLength length) {
   WEFT_CHECK(self.is_running());
   SafeMutexLock lock(self, thread_list.safepoint_lock);
+  if (length == SafepointLength::kBrief) prepare_brief_safepoint();
   CpuShare cpu;
   if (hold_up_recorder) cpu.start();
   SafepointTimes times;
@@ -175,10 +188,12 @@ void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> opera
   times.reached = SafepointTimes::now();
   if (last.thread) hold_up_recorder->set_late_thread(*last.thread, last.time - times.start);
   hold_log();
+  for (ThreadControl* control = thread_list.oldest; control; control = control->newer) control->serve_first_request();
   notify_safepoint_observers();
   operation();
   times.done = SafepointTimes::now();
   resume_others(self);
+  is_safepoint_brief.store(false, std::memory_order_relaxed);
   const int64_t end = SafepointTimes::now();
   if (hold_up_recorder)
     hold_up_recorder->end_safepoint({name, times.start, times.reached, times.done, end, cpu.take()});

@@ -18,19 +18,27 @@ void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string
 // `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
 bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure,
                std::string_view name = "Handshake");
+// For one that takes only microseconds, the threads spin in place of sleeping.
+enum class SafepointLength { kAny, kBrief };
 // Runs `operation` on this thread while every other one is stopped. One runs at a time. `name` is for
 // -Xlog:safepoint.
-void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation);
+void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation,
+                  SafepointLength length = SafepointLength::kAny);
 // Inside at_safepoint only.
 void for_each_thread(FunctionRef<void(Thread&)> visit);
 
 struct HandshakeRequest;
 
+// kFirst is for a collector's pass over the roots, begun inside at_safepoint. It runs for a thread before any other
+// closure or safepoint looks at that, and leaves Thread::may_have_changed alone. Only one is pending at a time.
+enum class HandshakeOrder { kAny, kFirst };
+
 // handshake_all in two steps. Begun inside at_safepoint, it reaches each other thread before that does anything else.
 class PendingHandshake {
  public:
   // No safepoint.
-  explicit PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name = "Handshake");
+  explicit PendingHandshake(FunctionRef<void(Thread&)> closure, std::string_view name = "Handshake",
+                            HandshakeOrder order = HandshakeOrder::kAny);
   ~PendingHandshake();
   // Once, by any thread.
   void finish(Thread& self);

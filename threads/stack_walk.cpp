@@ -95,7 +95,7 @@ void visit_roots_outside_frames(Thread& thread, FunctionRef<void(Ref*)> visit) {
 
 void visit_thread_code(Thread& thread, FunctionRef<void(Ref)> keep_alive) {
   auto keep_root = [&](Ref* root) {
-    if (root && *root) keep_alive(*root);
+    if (Ref object = root ? load_root(root) : nullptr) keep_alive(object);
   };
   auto keep_holder = [&](Method& method, uint32_t /*bci*/) {
     keep_root(method.holder->mirror_root);

@@ -48,6 +48,9 @@ struct ThreadControl {
   // The caller then notifies `claims_ended`.
   void end_claim();
   void post(HandshakeRequest& request);
+  // These two are for whoever has the stack; see HandshakeOrder.
+  void post_first(HandshakeRequest& request);
+  std::string_view serve_first_request();
   // By whoever has the stack. Returns the name of one of them.
   std::string_view serve_requests();
 
@@ -59,6 +62,7 @@ struct ThreadControl {
   Thread thread;
   LocalHandles handles;
   std::atomic<HandshakeRequest*> mailbox = nullptr;
+  HandshakeRequest* first_request = nullptr;
   std::atomic<uint32_t> references = 1;
   ThreadControl* older = nullptr;
   ThreadControl* newer = nullptr;
@@ -93,6 +97,11 @@ inline constinit EventCount claims_ended;
 // The threads that wait to resume. A safepoint lets those of the last one run first, or a loop of them would starve
 // all.
 inline constinit std::atomic<uint32_t> threads_resuming = 0;
+
+// While a safepoint of SafepointLength::kBrief lasts. Relaxed: it decides only how threads wait.
+inline constinit std::atomic<bool> is_safepoint_brief = false;
+// Spins until `condition` holds, if such a one lasts and not for long. Returns whether it does.
+bool spin_through_brief_safepoint(FunctionRef<bool()> condition);
 
 void notify_safepoint_observers();
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/virtual_memory.h"
+#include "gc/snapshot_barrier.h"
 
 namespace weft::g1 {
 namespace {
@@ -38,6 +39,8 @@ CardTable::CardTable(const Regions& regions) : regions_(regions), first_blocks_(
   card_table_base = reinterpret_cast<uint8_t*>(
       reserve_memory_within(kPreferredCardTable, 0, kLowAddressLimit, kCardTableSize, Protection::kReadWrite));
   if (!card_table_base) fatal("no address space below 2 GiB is left for the card table");
+  // No heap lies at address zero, so its card is free.
+  snapshot_barrier_switch = card_table_base;
 }
 
 CardTable::~CardTable() { release_memory(std::exchange(card_table_base, nullptr), kCardTableSize); }

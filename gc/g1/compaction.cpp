@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gc/marking.h"
+#include "gc/g1/marking.h"
 #include "gc/parallel.h"
 #include "objects/loader_data.h"
 
@@ -99,7 +99,7 @@ class Compaction {
       choose_slide_target(region, move);
     } else if (move.action == Action::kHumongousSlides && region.is_humongous_head()) {
       std::byte* end = end_of_block(region.bottom);
-      std::span<Region> targets = next_targets(regions_.run_of(region).size());
+      std::span<Region> targets = next_targets(region.run().size());
       move.first = targets[0].bottom;
       for (Region& target : targets) {
         move_of(target).new_top = std::min(regions_.end_of(target), move.first + (end - region.bottom));
@@ -244,7 +244,7 @@ class Compaction {
 
   void slide_humongous(Region& head, const RegionMove& move) {
     Ref object = object_at(head.bottom);
-    std::span<Region> run = regions_.run_of(head);
+    std::span<Region> run = head.run();
     for_each_slot(object, *object->klass(), slot_updater());
     for (Region& target : std::span(&regions_.containing(move.first), run.size())) await_vacated(target, head);
     if (move.first != head.bottom) std::memmove(move.first, head.bottom, object_size(object, *object->klass()));
@@ -281,10 +281,10 @@ class Compaction {
 
 void compact(Layout& heap, const Roots& roots, Effort effort) {
   heap.snapshot.take([](const Region&) { return true; });
-  mark_heap(heap.snapshot, roots, heap.references, heap.workers, effort == Effort::kUtmost);
+  mark_heap({heap.snapshot, heap.references, effort == Effort::kUtmost}, roots, heap.workers);
   heap.snapshot.forget_all();
   Compaction(heap, effort).run(roots);
-  heap.old.restart(Space::kUnlimited);
+  heap.old.restart(BudgetedSpace::kUnlimited);
   heap.remembered.young_slots.clear();
   heap.classify_regions();
   forget_thread_states();

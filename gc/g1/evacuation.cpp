@@ -52,7 +52,7 @@ class Evacuation {
                     [&](const OldExtent& extent) { return !is_old(fates_.of(extent.region->bottom)); });
     }
     heap_.survivor.restart(plan.survivor_regions);
-    if (plan.moves_old) heap_.old.restart(Space::kUnlimited);
+    if (plan.moves_old) heap_.old.restart(BudgetedSpace::kUnlimited);
   }
 
   void choose_to_empty(Region& region) {
@@ -184,7 +184,7 @@ class Evacuation {
     }
     for (Region* head : young_humongous_) {
       if (fates_.of(head->bottom) == Fate::kUnreachedHumongous) {
-        for (Region& region : heap_.regions.run_of(*head)) heap_.regions.release(region);
+        for (Region& region : head->run()) heap_.regions.release(region);
         continue;
       }
       age_humongous(*head);
@@ -199,7 +199,7 @@ class Evacuation {
     bool has_references = object->klass()->shape != Shape::kPrimitiveArray;
     if (has_references) head.youth = std::min<uint8_t>(head.youth, context_.plan.ends_youth ? 1 : kYouthWithReferences);
     if (--head.youth > 0) return;
-    for (Region& region : heap_.regions.run_of(head)) fates_.set(region.bottom, Fate::kOld);
+    for (Region& region : head.run()) fates_.set(region.bottom, Fate::kOld);
   }
 
   Layout& heap_;

@@ -52,7 +52,7 @@ class Evacuator final : public Tracer {
     std::byte* end = nullptr;
   };
   struct Destination {
-    Space& space;
+    BudgetedSpace& space;
     // A large object that does not fit gets a buffer of its own, and the usual one stays in use.
     Buffer usual, single;
     bool is_full = false;

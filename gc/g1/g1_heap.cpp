@@ -22,18 +22,6 @@ namespace {
 
 constexpr std::string_view kEvacuationCause = "G1 Evacuation Pause";
 
-std::string_view name_of(CollectionCause cause) {
-  switch (cause) {
-    case CollectionCause::kAllocationFailure: return "G1 Compaction Pause";
-    case CollectionCause::kExplicit: return "System.gc()";
-    case CollectionCause::kMetaspace: return "Metadata GC Clear Soft References";
-    case CollectionCause::kMetaspaceGrowth: return "Metadata GC Threshold";
-    case CollectionCause::kCodeCache: return "CodeCache GC Threshold";
-    case CollectionCause::kStress: return "Move Stress";
-  }
-  fatal("unknown cause");
-}
-
 PauseTimes times_so_far(const PauseRecord& pause) {
   return {pause.start, monotonic_nanos(), read_clock(CLOCK_THREAD_CPUTIME_ID) - pause.start_of_work};
 }
@@ -88,12 +76,6 @@ std::byte* G1Heap::find_memory(Thread& self, size_t size) {
   }
 }
 
-std::byte* G1Heap::allocate_from_reserve(size_t size) {
-  std::span<std::byte> memory = layout_.reserve.allocate(size, size);
-  if (!memory.empty()) std::memset(memory.data(), 0, size);
-  return memory.data();
-}
-
 void G1Heap::await_marking(Thread& self) {
   SafeRegion safe(self);
   // One ending is enough, even if the next cycle has begun since.
@@ -102,28 +84,18 @@ void G1Heap::await_marking(Thread& self) {
 }
 
 std::byte* G1Heap::try_allocate(Tlab& tlab, size_t size) {
-  bool is_humongous = size > regions_.largest_ordinary_object();
-  // The stress mode must see every allocation.
-  bool stands_alone = MoveStress::is_on() || bypasses_tlab(tlab, size);
-  if (is_humongous) {
+  if (size > regions_.largest_ordinary_object()) {
     std::byte* memory = allocate_humongous(size);
     if (memory) tlab.retired_bytes += size;
     return memory;
   }
-  std::span<std::byte> memory = layout_.eden.allocate(size, stands_alone ? size : size + next_tlab_size(tlab));
-  if (memory.empty()) return nullptr;
-  if (layout_.eden.budget() < refine_below_budget_.load(std::memory_order_relaxed) &&
+  std::byte* memory = allocate_from_eden(layout_.eden, tlab, size);
+  if (memory && layout_.eden.budget() < refine_below_budget_.load(std::memory_order_relaxed) &&
       refine_below_budget_.exchange(0, std::memory_order_relaxed)) {
     is_refinement_due_.store(true, std::memory_order_relaxed);
     background_.wake();
   }
-  std::memset(memory.data(), 0, memory.size());
-  if (stands_alone) {
-    tlab.retired_bytes += size;
-    return memory.data();
-  }
-  refill_tlab(tlab, memory);
-  return allocate_in_tlab(tlab, size);
+  return memory;
 }
 
 // It starts young, like any other object, and counts against eden.
@@ -277,7 +249,7 @@ void G1Heap::begin_cycle(const Roots& roots) {
 
 void G1Heap::end_mixed_phase() {
   layout_.remembered.clear();
-  store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
+  store<AccessMode::kPlain>(snapshot_barrier_switch, uint8_t{0});
   policy_.record_cycle_end(monotonic_nanos(), occupancy());
 }
 
@@ -286,7 +258,7 @@ void G1Heap::run_full_pause(const Roots& roots, CollectionCause cause, Effort ef
     announce_pause(record, {.name = "Pause Full", .cause = name_of(cause)});
     if (cycle_) cycle_->abandon();
     layout_.remembered.clear();
-    store<AccessMode::kPlain>(snapshot_barrier_switch(), uint8_t{0});
+    store<AccessMode::kPlain>(snapshot_barrier_switch, uint8_t{0});
     compact(layout_, roots, effort);
     policy_.record_full(times_so_far(record), occupancy(), cause == CollectionCause::kAllocationFailure);
     last_full_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
@@ -329,10 +301,6 @@ void G1Heap::verify(const Roots& roots, std::string_view when) {
   if (!fault.empty()) fatal(fmt::format("the heap is damaged {}: {}", when, fault));
 }
 
-// Relaxed: the count is read in a pause, which a Running thread cannot overlap.
-void G1Heap::pin(Ref object) { regions_.containing(object).pins.atomic().fetch_add(1, std::memory_order_relaxed); }
-void G1Heap::unpin(Ref object) { regions_.containing(object).pins.atomic().fetch_sub(1, std::memory_order_relaxed); }
-
 RegionCounts G1Heap::count_regions() const {
   return {regions_.count(RegionKind::kEden), regions_.count(RegionKind::kSurvivor), regions_.count(RegionKind::kOld),
           regions_.count(RegionKind::kHumongous)};
@@ -355,5 +323,3 @@ size_t G1Heap::used_bytes() const {
 }
 
 }  // namespace weft::g1
-
-weft::InspectedHeap& weft::inspect(Heap& heap) { return static_cast<g1::G1Heap&>(heap); }

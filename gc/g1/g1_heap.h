@@ -24,18 +24,19 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
   std::byte* allocate_slow(Thread& self, size_t size) override;
-  std::byte* allocate_from_reserve(size_t size) override;
+  std::byte* allocate_from_reserve(size_t size) override { return layout_.reserve.allocate_zeroed(size); }
   void retire_tlab(Thread& self) override;
   void collect(Thread& self, CollectionCause cause) override;
   void add_root_source(RootSource& source) override { root_sources_.add(source); }
-  void pin(Ref object) override;
-  void unpin(Ref object) override;
+  void pin(Ref object) override { regions_.containing(object).pin(); }
+  void unpin(Ref object) override { regions_.containing(object).unpin(); }
   bool is_young(Ref object) const override { return regions_.is_young(object); }
 
   bool has_pending_references() override { return layout_.references.has_pending(); }
   Ref take_pending_references() override { return layout_.references.take_pending(); }
   void wait_for_pending_references(Thread& self) override { layout_.references.wait_for_pending(self); }
 
+  InspectedHeap& inspected() override { return *this; }
   size_t max_bytes() const override { return sizes_.max; }
   size_t committed_bytes() const override;
   size_t used_bytes() const override;

@@ -4,7 +4,7 @@ namespace weft::g1 {
 
 Layout::Layout(std::unique_ptr<Regions> reserved, int worker_count)
     : owned_regions(std::move(reserved)), workers(worker_count) {
-  old.restart(Space::kUnlimited);
+  old.restart(BudgetedSpace::kUnlimited);
   for (size_t i = 0; i < regions.capacity(); ++i)
     fates.set(regions.memory().data() + (i << regions.shift()), Fate::kStaysYoung);
   forget_thread_states();

@@ -3,10 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "gc/g1/budgeted_space.h"
 #include "gc/g1/card_table.h"
 #include "gc/g1/fates.h"
 #include "gc/g1/remembered_sets.h"
-#include "gc/g1/space.h"
 #include "gc/references.h"
 #include "gc/snapshot.h"
 
@@ -32,11 +32,11 @@ struct Layout {
   const int workers;
   Regions& regions = *owned_regions;
   CardTable cards{regions};
-  Space eden{regions, cards, RegionKind::kEden, regions.reserve_count()};
-  Space reserve{regions, cards, RegionKind::kEden};
-  Space survivor{regions, cards, RegionKind::kSurvivor};
+  BudgetedSpace eden{regions, cards, RegionKind::kEden, regions.reserve_count()};
+  BudgetedSpace reserve{regions, cards, RegionKind::kEden};
+  BudgetedSpace survivor{regions, cards, RegionKind::kSurvivor};
   // Its buffers are whole cards, so no card is scanned by one worker while another promotes into it.
-  Space old{regions, cards, RegionKind::kOld};
+  BudgetedSpace old{regions, cards, RegionKind::kOld};
   ReferenceProcessor references{regions.memory().size()};
   // Clear outside the snapshot.
   LiveMap live{regions.memory()};

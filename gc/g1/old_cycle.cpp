@@ -2,12 +2,15 @@
 
 #include "base/flags.h"
 #include "gc/concurrent_unloading.h"
+#include "gc/g1/marking.h"
 #include "gc/verifier.h"
 
 namespace weft::g1 {
 namespace {
 
 constexpr size_t kBytesBetweenPolls = 16 * kKiB;
+constexpr int64_t kLongestRemarkNanos = 500'000;
+constexpr auto kReportThreadRoots = [](Thread& thread) { report_thread_roots(thread); };
 
 }  // namespace
 
@@ -18,12 +21,24 @@ OldCycle::OldCycle(Layout& heap, Policy& policy, const RootSources& sources, Hos
       sources_(sources),
       host_(host),
       number_(number),
-      marking_(heap.snapshot, heap.references, roots, workers, host) {
+      workers_(workers),
+      marking_(
+          subject_, [this] { return make_marker(subject_); }, host),
+      permanent_loaders_(unmark_loaders()),
+      thread_scans_(kReportThreadRoots) {
+  heap_.snapshot.set_phase(MarkingPhase::kMarking);
+  store<AccessMode::kPlain>(snapshot_barrier_switch, uint8_t{1});
+  Marker& seeder = marking_.pool().seeder();
+  for (RootSource* source : roots.sources()) {
+    source->visit_strong([&](Ref* root) { seeder.reach(*root); });
+    source->prepare_barriers([](Ref) { return true; }, false);
+    source->raise_barriers();
+  }
   // These objects could not be promoted.
   for (const Region& region : heap_.regions.touched()) {
     if (region.kind != RegionKind::kSurvivor) continue;
     for (std::byte* block = region.bottom; block < region.top.load_relaxed(); block = end_of_block(block)) {
-      if (!is_filler(object_at(block))) marking_.add_root_object(object_at(block));
+      if (!is_filler(object_at(block))) seeder.reach_from(object_at(block));
     }
   }
 }
@@ -40,14 +55,13 @@ bool OldCycle::run(Thread& self) {
   };
   return phase("Concurrent Mark",
                [&] {
-                 return marking_.scan_threads(self) &&
-                        finish_marking(self, PausePurpose::kRemark, MarkingPhase::kClearingWeak);
+                 return scan_roots(self) && finish_marking(self, PausePurpose::kRemark, MarkingPhase::kClearingWeak);
                }) &&
          phase("Concurrent Process References",
                [&] {
                  return marking_.clear_weak_references(self) &&
                         finish_marking(self, PausePurpose::kCleanup, MarkingPhase::kSweeping) &&
-                        marking_.sweep(self, sources_);
+                        marking_.release_finalizable_and_phantom(self) && marking_.sweep(self, sources_);
                }) &&
          phase("Concurrent Rebuild Remembered Sets and Scrub Regions",
                [&] { return choose_candidates(self) && scrub_and_remember(self); }) &&
@@ -58,14 +72,25 @@ bool OldCycle::run(Thread& self) {
          });
 }
 
+bool OldCycle::scan_roots(Thread& self) {
+  thread_scans_.finish(self);
+  for (LoaderData* data : permanent_loaders_) {
+    if (!marking_.poll(self)) return false;
+    marking_.pool().seeder().reach_roots_of(*data);
+  }
+  return marking_.poll(self);
+}
+
 bool OldCycle::finish_marking(Thread& self, PausePurpose pause, MarkingPhase next) {
   for (bool is_finished = false; !is_finished;) {
-    if (!marking_.trace(self)) return false;
+    if (!marking_.trace(self, workers_)) return false;
     host_.run_cycle_pause(self, number_, pause, [&](const Roots& roots) {
-      is_finished = !marking_.is_abandoned() && marking_.try_finish(next);
+      is_finished = !marking_.is_abandoned() && marking_.try_finish(next, kLongestRemarkNanos);
       if (!is_finished || !flags.VerifyMarking) return;
-      std::string fault =
-          find_marking_fault(heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); });
+      std::string fault = find_marking_fault(
+          heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); },
+          [](const LoaderData& data) { return !data.is_live(); },
+          [](Ref holder, size_t offset) { return load_field<Ref>(holder, offset); });
       if (!fault.empty()) fatal("the concurrent marking is wrong: " + fault);
     });
   }

@@ -16,6 +16,7 @@
 #include "gc/g1/layout.h"
 #include "gc/g1/policy.h"
 #include "gc/pause_log.h"
+#include "threads/handshake.h"
 
 namespace weft::g1 {
 
@@ -31,7 +32,8 @@ class OldCycle {
     virtual void operator()(Thread& self) = 0;
   };
 
-  // The end of step 1.
+  // The end of step 1. Each thread's roots are read before it next runs, which for the calling thread means that it
+  // must poll as soon as the pause is over.
   OldCycle(Layout& heap, Policy& policy, const RootSources& sources, Host& host, const Roots& roots, int workers,
            uint64_t number);
 
@@ -41,6 +43,7 @@ class OldCycle {
   void abandon() { marking_.abandon(); }
 
  private:
+  bool scan_roots(Thread& self);
   bool finish_marking(Thread& self, PausePurpose pause, MarkingPhase next);
   bool choose_candidates(Thread& self);
   bool scrub_and_remember(Thread& self);
@@ -54,7 +57,11 @@ class OldCycle {
   const RootSources& sources_;
   Host& host_;
   const uint64_t number_;
+  const int workers_;
+  const Marking subject_{heap_.snapshot, heap_.references};
   ConcurrentMarking marking_;
+  std::vector<LoaderData*> permanent_loaders_;
+  PendingHandshake thread_scans_;
   std::vector<Region*> dead_regions_;
   bool has_candidates_ = false;
 };

@@ -30,6 +30,8 @@ class Assembler : protected Xbyak::CodeGenerator {
   static Gpr scratch(Type type = Type::kLong) { return gpr(kScratchRegister, type); }
   static Xmm float_scratch() { return xmm(kFloatScratchRegister); }
   static Xbyak::RegExp in_thread(size_t offset) { return gpr(kThreadRegister) + offset; }
+  // Below 2 GiB.
+  static Xbyak::RegExp absolute(const void* address) { return Xbyak::RegExp(reinterpret_cast<size_t>(address)); }
   static uint32_t immediate(int64_t value) { return static_cast<uint32_t>(value); }
 
   Label new_label() { return linker_.new_label(); }

@@ -1,3 +1,4 @@
+#include "gc/z/colors.h"
 #include "jit/x86/cpu_features.h"
 #include "jit/x86/registers.h"
 
@@ -24,7 +25,7 @@ Constraints access_constraints(const Node& node) {
     constraints.inputs[2] = value.is_constant() && fits_immediate(value.value) ? kAnywhere : kRegister;
   } else if (node.is(Opcode::kCompareAndSet) || node.is(Opcode::kCompareAndExchange)) {
     constraints = fixed_result_in(kRax, 0);
-    constraints.temporaries = 1;
+    constraints.temporaries = z::colors && node.memory_type == BasicType::kReference ? 2 : 1;
   } else if (!node.is(Opcode::kLoad)) {
     constraints.result_is_early = true;
   }

@@ -148,6 +148,17 @@ class Emitter : Assembler {
   void jump_if_snapshot_barrier_is_on(Label label);
   void report_store_of(size_t value_index);
   void emit_referent_load();
+  void emit_encoded_load();
+
+  // emit_colored.cpp.
+  void emit_colored_load();
+  void emit_colored_store();
+  void emit_shared_root_load();
+  void heal_slot();
+  void color_into(Location target, Value reference);
+  void load_good_color_of(const Gpr& object);
+  void jump_if_bad(const Gpr& reference, Label label);
+  void jump_if_slot_is_watched(Label label);
 
   // emit_objects.cpp.
   void emit_class_of();

@@ -2,6 +2,7 @@
 
 #include "gc/access.h"
 #include "gc/store_filter.h"
+#include "gc/z/remembered_set.h"
 #include "jit/backend.h"
 #include "jit/perf_map.h"
 #include "jit/x86/lock_stubs.h"
@@ -23,6 +24,9 @@ void run_monitor_enter(Thread& self, Ref object) {
   (self.continuation ? runtime_entries.monitor_enter_in_continuation : monitor_enter)(self, object);
 }
 void run_note_store(Thread&, NarrowRef* slot, Ref value) { note_store(slot, value); }
+void run_note_colored_store(Thread&, ColoredRef* slot, Ref value) { z::note_store(slot, value); }
+Ref run_load_colored(Thread&, ColoredRef* slot) { return z::load_reference<AccessMode::kAcquireRelease>(slot); }
+Ref run_load_root(Thread&, const Ref* root) { return load_root(root); }
 
 template <bool kKeepsAlive>
 Ref run_load_any_field(Thread&, Ref object, uintptr_t slot) {
@@ -59,7 +63,9 @@ class StubGenerator : LockStubAssembler {
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
     Label enter = quick_monitor_enter(slow_path(run_monitor_enter, false));
     Label exit = quick_monitor_exit(slow_path(finish_monitor_exit, false));
-    Label store = filtered_store(slow_path(run_note_store, false));
+    Label store = z::colors ? colored_store(slow_path(run_note_colored_store, false))
+                            : filtered_store(slow_path(run_note_store, false));
+    Label colored = slow_path(run_load_colored, false), root = slow_path(run_load_root, false);
     Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);
 
     std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
@@ -70,7 +76,8 @@ class StubGenerator : LockStubAssembler {
     deoptimize_on_return = address(on_return);
     static const Stubs kStubs = {address(call_vm),      address(unwind),    address(deoptimize), address(poll),
                                  address(new_instance), address(new_array), address(enter),      address(exit),
-                                 address(store),        address(load),      address(peek)};
+                                 address(store),        address(load),      address(peek),       address(colored),
+                                 address(root)};
     return &kStubs;
   }
 
@@ -163,6 +170,53 @@ class StubGenerator : LockStubAssembler {
     cmp(dword[scratch()], 0);
     jump_if(Flag::kEqual, needless);
     bind(needed);
+    pop(rcx);
+    pop(rax);
+    jump(unfiltered);
+    return start;
+  }
+
+  // As z::note_store(), where no marking wants what is overwritten.
+  Label colored_store(Label unfiltered) {
+    Label start = begin_stub(), reported = new_label(), done = new_label();
+    auto require_color_at_rax = [&](uint8_t any_of) {
+      shr(rax, z::colors->region_shift);
+      test(byte[rax + to_slot(z::colors->good)], any_of);
+      jump_if(Flag::kEqual, done);
+    };
+    push(rax);
+    push(rcx);
+    movzx(eax, byte[scratch()]);
+    or_(eax, z::kReportsAnyStore);
+    test(byte[absolute(&z::colors->reported)], al);
+    jump_if(Flag::kNotEqual, reported);
+    movq(rax, float_scratch());
+    require_color_at_rax(z::kYoungColors);
+    mov(rax, scratch());
+    require_color_at_rax(z::kOldColors);
+
+    constexpr int kSlotShift = 3;
+    mov(rcx, scratch());
+    shr(rcx, z::RememberedSet::kWordShift);
+    shl(rcx, kSlotShift);
+    add(rcx, ptr[absolute(&z::colors->remembered_words)]);
+    shr(scratch(), kSlotShift);
+    mov(rax, ptr[rcx]);
+    bt(rax, scratch());
+    jump_if(Flag::kBelow, done);
+    xor_(eax, eax);
+    bts(rax, scratch());
+    lock();
+    or_(ptr[rcx], rax);
+    shr(scratch(), z::RememberedSet::kChunkShift - kSlotShift);
+    add(scratch(), ptr[absolute(&z::colors->remembered_summary)]);
+    mov(byte[scratch()], 1);
+    bind(done);
+    pop(rcx);
+    pop(rax);
+    ret();
+
+    bind(reported);
     pop(rcx);
     pop(rax);
     jump(unfiltered);

@@ -71,7 +71,8 @@ class CodeRegistry final : public RootSource {
     }
     if (CompiledCode* older = method.compiled.load_relaxed()) retire_locked(*older);
     method.compiled.store_release(code);
-    method.entry.store_release(code->entry);  // Pairs with the acquire of each call: publishes the code.
+    // Pairs with the acquire of each call: publishes the code.
+    method.entry.store_release(are_barriers_held() ? frame_transitions.enter_through_barrier : code->entry);
     return true;
   }
 
@@ -84,10 +85,15 @@ class CodeRegistry final : public RootSource {
   }
 
   const void* pass_entry_barrier(Method& method) {
+    // Every call comes here while the barriers are held, so it is spared the lock if there is nothing to do yet.
+    if (are_barriers_held() && !is_snapshot_barrier_on()) {
+      if (CompiledCode* code = method.compiled.load_acquire()) return code->entry;
+    }
     MutexLock lock(mutex_);
     CompiledCode* code = method.compiled.load_relaxed();
-    if (code && admit(*code)) method.entry.store_release(code->entry);
-    return method.entry.load_relaxed();
+    if (!code || !admit(*code)) return method.entry.load_relaxed();
+    if (!are_barriers_held()) method.entry.store_release(code->entry);
+    return code->entry;
   }
 
   Ref publish_anchor(CompiledCode& code, Ref anchor) {
@@ -169,7 +175,10 @@ class CodeRegistry final : public RootSource {
     std::erase_if(dead,
                   [](CompiledCode* code) { return code->record->may_be_running.load(std::memory_order_relaxed); });
     unlist(dead);
-    std::ranges::for_each(dead, destroy_code);
+    for (CompiledCode* code : dead) {
+      for (const Ref& constant : code->constants) keep_alive(load_root(&constant));
+      destroy_code(code);
+    }
     retired_bytes_after_sweep_ = retired_bytes_;
   }
 
@@ -179,7 +188,7 @@ class CodeRegistry final : public RootSource {
     std::vector<CompiledCode*> dead;
     for (CompiledCode* code : young_only ? with_young_constants_ : all_) {
       bool has_lost_one = false;
-      for (Ref& constant : code->constants) has_lost_one |= constant && !update(&constant);
+      for (Ref& constant : code->constants) has_lost_one |= !update(&constant);
       if (has_lost_one) dead.push_back(code);
     }
     unlist(dead);
@@ -187,19 +196,23 @@ class CodeRegistry final : public RootSource {
     // An old object that a mixed pause leaves in place is young again.
     if (!young_only) with_young_constants_ = all_;
     std::erase_if(with_young_constants_, [](CompiledCode* code) {
-      return std::ranges::none_of(code->constants,
-                                  [](Ref constant) { return constant && the_heap->is_young(constant); });
+      return std::ranges::none_of(code->constants, [](const Ref& root) {
+        Ref constant = load_root(&root);
+        return constant && the_heap->is_young(constant);
+      });
     });
   }
 
-  void begin_marking(FunctionRef<void(Ref*)> /*visit*/) override {
+  void prepare_barriers(FunctionRef<bool(Ref)> is_concerned, bool young_only) override {
     MutexLock lock(mutex_);
-    for (CompiledCode* code : all_) {
+    are_barriers_held_.store(true, std::memory_order_relaxed);
+    for (CompiledCode* code : young_only ? with_young_constants_ : all_) {
       // Relaxed: the end of the pause publishes it.
-      if (!code->constants.empty() && code->method->compiled.load_relaxed() == code)
+      if (code->method->compiled.load_relaxed() == code && std::ranges::any_of(code->constants, is_concerned))
         code->method->entry.store_relaxed(frame_transitions.enter_through_barrier);
     }
   }
+  void raise_barriers() override { are_barriers_held_.store(false, std::memory_order_relaxed); }
 
   // The barrier has let nobody into such code, but a compiler thread may be looking at its size.
   void sweep_dead(Thread& self) override {
@@ -230,6 +243,10 @@ class CodeRegistry final : public RootSource {
   }
 
  private:
+  // Between prepare_barriers() and the pause, passing a barrier does not lift it. Relaxed: it is set under the lock,
+  // and cleared in the pause.
+  bool are_barriers_held() const { return are_barriers_held_.load(std::memory_order_relaxed); }
+
   // Moves `position` to the start of the slice.
   std::span<CompiledCode*> slice_before(size_t& position) REQUIRES(mutex_) {
     constexpr size_t kCodesPerSlice = 64;
@@ -240,8 +257,13 @@ class CodeRegistry final : public RootSource {
 
   // Before entrant code is entered. False if it has been retired instead.
   bool admit(CompiledCode& code) REQUIRES(mutex_) {
+    update_constants(code);
     if (!is_snapshot_barrier_on()) return true;
-    if (std::ranges::all_of(code.constants, [](Ref constant) { return !constant || revive(constant); })) return true;
+    if (std::ranges::all_of(code.constants, [](const Ref& root) {
+          Ref constant = load_root(&root);
+          return !constant || revive(constant);
+        }))
+      return true;
     retire_for_dead_constant(code);
     return false;
   }
@@ -284,6 +306,7 @@ class CodeRegistry final : public RootSource {
     }
   }
 
+  std::atomic<bool> are_barriers_held_ = false;
   Mutex mutex_;
   // Code only ever moves towards the front, so a walk from the back misses none while it lets go of the lock.
   std::vector<CompiledCode*> all_ GUARDED_BY(mutex_);
@@ -318,6 +341,12 @@ bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> o
   on_code_retired(*code->method);
   destroy_code(code);
   return false;
+}
+
+void update_constants(CompiledCode& code) {
+  // Pairs with the release that clears it, after they have been updated.
+  if (!load_stale_root.load(std::memory_order_acquire)) return;
+  for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
 }
 
 const void* find_osr_entry(const Method& method, uint32_t bci) { return code_registry().find_osr_entry(method, bci); }

@@ -8,7 +8,8 @@
 // checks its assumptions and registers under the same lock, so one of the two sees the other.
 //
 // Code holds its constants weakly, unless a frame runs it. So the pause that begins a concurrent marking points each
-// method's entry at a barrier. The next call reports the constants, or retires the code if one has died.
+// method's entry at a barrier. The next call reports the constants, or retires the code if one has died. The same
+// barrier updates the constants that are being moved beside the program.
 //
 // No handshake sees a continuation's frozen frames. They hold the code's anchor, an array of its constants, which the
 // code itself holds weakly: while that lives the code stays, and the frames catch up with it as they are thawed.
@@ -42,6 +43,9 @@ struct CompilationRecord {
 // it, if an assumption has failed already. No safepoint.
 bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> osr_bci,
                   const jit::Constants& constants);
+
+// Before a frame of the code runs on a stack that the last pause has not seen it on. Lock-free; no safepoint.
+void update_constants(CompiledCode& code);
 
 // Null if there is none. Good until the next safepoint.
 const void* find_osr_entry(const Method& method, uint32_t bci);

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/sanitizers.h"
+#include "gc/heap_sizes.h"
 #include "runtime/launch/log_options.h"
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
@@ -79,6 +80,9 @@ OptionParser::Outcome apply_options(const JavaVMInitArgs& init_args) {
   OptionParser::Outcome error = parser.parse(options);
   for (const std::string& warning : parser.warnings()) log_warning(warning);
   if (error) return error;
+  apply_memory_percentages();
+  if (!parser.has_chosen_collector() && std::max(flags.MaxHeapSize, flags.InitialHeapSize) > largest_narrow_heap())
+    flags.UseZGC = true;
   if (parser.wants_log_help()) {
     write_fully(STDOUT_FILENO, describe_log_options());
     std::exit(0);
@@ -104,7 +108,6 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   }
   // Sanitizers cannot see the accesses of compiled code.
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
-  apply_memory_percentages();
   set_final_properties(parsed_arguments, flags);
   return JNI_OK;
 }

@@ -52,7 +52,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"MinHeapSize", kNumber, kHint},
       {"MinRAMPercentage", kNumber, kHint},
       {"NewRatio", kNumber, kHint},
-      {"SoftMaxHeapSize", kNumber, kHint},
       {"SoftRefLRUPolicyMSPerMB", kNumber, kHint},
       {"StringTableSize", kNumber, kHint},
       {"SurvivorRatio", kNumber, kHint},
@@ -83,6 +82,9 @@ std::span<const ForeignFlag> foreign_flags() {
       {"ReplaySeed", kText, kRefused},
       {"StartFlightRecording", kText, kRefused},
 
+      {"ZAllocationSpikeTolerance", kNumber, kHint},
+      {"ZFragmentationLimit", kNumber, kHint},
+      {"ZProactive", kBoolean, kHint},
       {"ZGenerational", kBoolean, kRemoved},
   };
   return kFlags;

@@ -359,8 +359,10 @@ OptionParser::Outcome OptionParser::check_combination() {
     return OptionError{"Garbage collector not selected (default collector explicitly disabled)",
                        OptionError::Channel::kInitialization};
   }
-  if (!collectors_.empty() && collectors_[0] != "UseG1GC" && !flags_.UseParallelGC && !flags_.UseSerialGC) {
-    return unsupported_option(fmt::format("-XX:+{}", collectors_[0]));
+  if (!collectors_.empty() && collectors_[0] == "UseEpsilonGC") return unsupported_option("-XX:+UseEpsilonGC");
+  if (!collectors_.empty() && collectors_[0] == "UseShenandoahGC") {
+    warnings_.emplace_back("-XX:+UseShenandoahGC selects Weft's colored-pointer collector, as -XX:+UseZGC does");
+    flags_.UseZGC = true;
   }
   if (flags_.ThreadStackSize == 0) flags_.ThreadStackSize = Flags().ThreadStackSize;
   if (flags_.ThreadStackSize * kKiB < kMinimumStackOption) {

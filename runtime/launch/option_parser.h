@@ -33,6 +33,7 @@ class OptionParser {
   // All the options at once. A later one overrides an earlier one.
   Outcome parse(const std::vector<std::string>& options);
 
+  bool has_chosen_collector() const { return !collectors_.empty(); }
   const std::vector<std::string>& warnings() const { return warnings_; }
   const LogConfig& log_config() const { return log_config_; }
   bool wants_log_help() const { return wants_log_help_; }

@@ -69,7 +69,10 @@ std::string_view line_name_of(HoldUpKind kind) {
 class PauseRecording final : public HoldUpRecorder {
  public:
   explicit PauseRecording(int file) : queue_(file, kQueueCapacity) {
-    add_line("collector\t{}\n", flags.UseSerialGC ? "Serial" : flags.UseParallelGC ? "Parallel" : "G1");
+    add_line("collector\t{}\n", flags.UseZGC          ? "Z"
+                                : flags.UseSerialGC   ? "Serial"
+                                : flags.UseParallelGC ? "Parallel"
+                                                      : "G1");
   }
 
   void write_out() { queue_.write_out(); }

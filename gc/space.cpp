@@ -1,12 +1,13 @@
-#include "gc/g1/space.h"
+#include "gc/space.h"
 
 #include <algorithm>
+#include <cstring>
 
-namespace weft::g1 {
+namespace weft {
 
 std::span<std::byte> Space::allocate(size_t least, size_t most) {
   while (true) {
-    // Pairs with the release in change_region(): publishes the region's kind and cards.
+    // Pairs with the release in change_region(): publishes the region's kind, and what its collector keeps for it.
     Region* region = current_.load(std::memory_order_acquire);
     if (region) {
       std::byte* top = region->top.load_relaxed();
@@ -20,14 +21,17 @@ std::span<std::byte> Space::allocate(size_t least, size_t most) {
   }
 }
 
+std::byte* Space::allocate_zeroed(size_t size) {
+  std::span<std::byte> memory = allocate(size, size);
+  if (!memory.empty()) std::memset(memory.data(), 0, size);
+  return memory.data();
+}
+
 bool Space::change_region(Region* full) {
   MutexLock lock(mutex_);
   if (current_.load(std::memory_order_relaxed) != full) return true;
-  Region* region = budget_ > 0 && regions_.count(RegionKind::kFree) > spared_ ? regions_.take(kind_) : nullptr;
+  Region* region = next_region();
   if (!region) return false;
-  --budget_;
-  // Nobody reads the cards of young regions. When they are dirty from the start, the barrier never takes its branch.
-  cards_.fill(*region, kind_ == RegionKind::kOld ? kCleanCard : kDirtyCard);
   current_.store(region, std::memory_order_release);
   return true;
 }
@@ -36,23 +40,10 @@ bool Space::give_back(std::byte* start, std::byte* end) {
   return regions_.containing(start).top.atomic().compare_exchange_strong(end, start, std::memory_order_relaxed);
 }
 
-bool Space::charge(size_t regions) {
-  MutexLock lock(mutex_);
-  if (budget_ == 0) return false;
-  budget_ -= std::min(regions, budget());
-  return true;
-}
-
 size_t Space::unused_bytes() const {
   // Pairs with the release in change_region().
   Region* region = current_.load(std::memory_order_acquire);
   return region ? static_cast<size_t>(regions_.end_of(*region) - region->top.load_relaxed()) : 0;
 }
 
-void Space::restart(size_t budget) {
-  MutexLock lock(mutex_);
-  budget_ = budget;
-  current_.store(nullptr, std::memory_order_relaxed);
-}
-
-}  // namespace weft::g1
+}  // namespace weft
