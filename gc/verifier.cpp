@@ -204,4 +204,10 @@ std::string find_marking_fault(const Regions& regions, const Roots& roots, Funct
   return fault;
 }
 
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked) {
+  return find_marking_fault(
+      regions, roots, is_unmarked, [](const LoaderData& data) { return !data.is_live(); },
+      [](Ref holder, size_t offset) { return load_field<Ref>(holder, offset); });
+}
+
 }  // namespace weft

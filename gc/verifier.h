@@ -33,5 +33,7 @@ std::string find_heap_fault(const Regions& regions, const Roots& roots, const He
 std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked,
                                FunctionRef<bool(const LoaderData&)> is_loader_unmarked,
                                FunctionRef<Ref(Ref holder, size_t offset)> read);
+// The same where a load changes nothing.
+std::string find_marking_fault(const Regions& regions, const Roots& roots, FunctionRef<bool(Ref)> is_unmarked);
 
 }  // namespace weft

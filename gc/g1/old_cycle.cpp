@@ -88,9 +88,7 @@ bool OldCycle::finish_marking(Thread& self, PausePurpose pause, MarkingPhase nex
       is_finished = !marking_.is_abandoned() && marking_.try_finish(next, kLongestRemarkNanos);
       if (!is_finished || !flags.VerifyMarking) return;
       std::string fault = find_marking_fault(
-          heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); },
-          [](const LoaderData& data) { return !data.is_live(); },
-          [](Ref holder, size_t offset) { return load_field<Ref>(holder, offset); });
+          heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); });
       if (!fault.empty()) fatal("the concurrent marking is wrong: " + fault);
     });
   }

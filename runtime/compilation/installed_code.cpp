@@ -343,12 +343,6 @@ bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> o
   return false;
 }
 
-void update_constants(CompiledCode& code) {
-  // Pairs with the release that clears it, after they have been updated.
-  if (!load_stale_root.load(std::memory_order_acquire)) return;
-  for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
-}
-
 const void* find_osr_entry(const Method& method, uint32_t bci) { return code_registry().find_osr_entry(method, bci); }
 
 void retire_code(CompiledCode& code, std::string_view why) {

@@ -45,7 +45,11 @@ bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> o
                   const jit::Constants& constants);
 
 // Before a frame of the code runs on a stack that the last pause has not seen it on. Lock-free; no safepoint.
-void update_constants(CompiledCode& code);
+inline void update_constants(CompiledCode& code) {
+  // Pairs with the release that clears it, after they have been updated.
+  if (!load_stale_root.load(std::memory_order_acquire)) [[likely]] return;
+  for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
+}
 
 // Null if there is none. Good until the next safepoint.
 const void* find_osr_entry(const Method& method, uint32_t bci);
@@ -63,9 +67,7 @@ inline Ref find_anchor(const CompiledCode& code) {
 Ref publish_anchor(CompiledCode& code, Ref anchor);
 // Brings the constants up to date; the anchor has kept them alive. False if the frame must deoptimise.
 inline bool admit_thawed_frame(CompiledCode& code) {
-  if (forward_stale_root.load(std::memory_order_acquire)) [[unlikely]] {  // As in load_root().
-    for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
-  }
+  update_constants(code);
   // Relaxed: the handshake that follows a change either publishes it or has yet to find the frame.
   return code.record->broken_in_round.load(std::memory_order_relaxed) == 0;
 }

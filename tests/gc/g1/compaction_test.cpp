@@ -50,7 +50,7 @@ TEST_F(CompactionTest, SlidesAroundAPinnedObject) {
 }
 
 TEST_F(CompactionTest, MovesHumongousObjectsWhenOnlyThatMakesRoom) {
-  constexpr size_t kArrays = 14, kLength = kMiB / reference_bytes - 8;
+  constexpr size_t kArrays = 14, kLength = kMiB / sizeof(NarrowRef) - 8;
   start(16 * kMiB);
   Rooted kept(self_, references(kArrays));
   for (size_t i = 0; i < kArrays; ++i) {

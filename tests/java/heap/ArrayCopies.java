@@ -1,4 +1,4 @@
-// modes: default interpreter eager stress
+// modes: default interpreter eager stress colored
 // System.arraycopy: every overlap of every element size, each failure's message, and what a failed copy leaves behind.
 import java.lang.reflect.Array;
 import java.util.Arrays;

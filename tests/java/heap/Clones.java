@@ -1,4 +1,4 @@
-// modes: default interpreter eager stress tsan
+// modes: default interpreter eager stress colored tsan
 // Object.clone copies the fields but not the lock or the identity hash, and each copy is finalized.
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;

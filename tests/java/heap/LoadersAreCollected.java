@@ -1,5 +1,5 @@
 // flags: -Xmx32m -XX:MaxMetaspaceSize=24m
-// modes: default interpreter eager stress
+// modes: default interpreter eager stress colored
 // A loader lives while an instance, a class or a running method of its own does, and its statics die with it.
 import java.io.InputStream;
 import java.lang.ref.WeakReference;

@@ -1,5 +1,5 @@
 // Dynamic constants and call sites link once, keep their outcome, and agree between threads (JVMS 5.4.3.6).
-// modes: default interpreter eager stress tsan
+// modes: default interpreter eager stress colored tsan
 import static java.lang.constant.ConstantDescs.*;
 
 import java.lang.classfile.ClassFile;

@@ -1,5 +1,5 @@
 // Method handles of every kind reach the right method, or fail in the specified way.
-// modes: default interpreter eager stress tsan
+// modes: default interpreter eager stress colored tsan
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;

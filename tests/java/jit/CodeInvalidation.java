@@ -1,5 +1,5 @@
 // Compiled code gives way when what it assumed stops being true, in every thread and in the middle of calls.
-// modes: default eager stress
+// modes: default eager stress colored
 // flags: -Xbatch
 import java.lang.classfile.ClassFile;
 import java.lang.constant.ClassDesc;

@@ -1,6 +1,6 @@
 // Each case is a function of its input that the compiler expands in line. It is run once on every input while still
 // interpreted, then made hot on the first input alone, and must then give the same results and exceptions again.
-// modes: default stress
+// modes: default stress colored
 // flags: -Xbatch -XX:CompileThreshold=200
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

@@ -2,7 +2,7 @@
 // input. Inputs start tame and turn wild, so that compiled code meets what it has bet against.
 // Arguments: the first seed and the number of programs.
 // flags: -Xbatch -XX:CompileThreshold=100 -XX:CompileOnly=Subject*::*
-// modes: default stress
+// modes: default stress colored
 import static java.lang.constant.ConstantDescs.*;
 
 import java.lang.classfile.ClassFile;

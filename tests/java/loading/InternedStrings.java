@@ -1,6 +1,6 @@
 // Interned strings keep their identity across collections and threads, and go when nothing else holds them.
 // flags: -Xmx16m
-// modes: default interpreter cycles tsan
+// modes: default interpreter cycles colored tsan tsan_colored
 import java.lang.ref.WeakReference;
 
 public class InternedStrings {

@@ -1,5 +1,5 @@
 // Threads that load, define and initialise the same classes at once agree on the outcome.
-// modes: default interpreter stress cycles tsan
+// modes: default interpreter stress cycles colored tsan tsan_colored
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

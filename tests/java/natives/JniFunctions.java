@@ -1,4 +1,4 @@
-// modes: default interpreter eager stress cycles
+// modes: default interpreter eager stress cycles colored
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

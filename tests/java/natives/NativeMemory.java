@@ -1,6 +1,6 @@
 // flags: -XX:MaxDirectMemorySize=4m --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // javac: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
-// modes: default interpreter eager stress
+// modes: default interpreter eager stress colored
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

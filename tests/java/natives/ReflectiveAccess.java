@@ -1,6 +1,6 @@
 // flags: -Djdk.reflect.useNativeAccessorOnly=true
 // javac: -parameters
-// modes: default interpreter eager stress
+// modes: default interpreter eager stress colored
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

@@ -1,5 +1,5 @@
 // Stack traces, snapshots, names and stack sizes of other threads.
-// modes: default interpreter eager stress tsan
+// modes: default interpreter eager stress colored tsan
 // flags: --add-opens java.base/jdk.internal.vm=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED
 import java.lang.reflect.Method;
 import java.nio.file.Files;

@@ -1,5 +1,5 @@
 // Monitors, waiting and parking under contention, while collections move the locks.
-// modes: default interpreter eager stress tsan
+// modes: default interpreter eager stress colored tsan
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -165,7 +165,7 @@ TEST(Options, TheThroughputCollectorsAreAccepted) {
 }
 
 TEST(Options, WhatWeftLacksIsRefusedByName) {
-  for (const std::string option : {"-XX:+UseShenandoahGC", "-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on",
+  for (const std::string option : {"-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on",
                                    "-XX:StartFlightRecording:filename=a"}) {
     EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft");
   }
