@@ -64,4 +64,12 @@ T from_slot(Slot slot) {
     return static_cast<T>(static_cast<uint32_t>(slot));
 }
 
+// Of arguments that lie in slots from `cursor` down.
+template <typename T>
+T next_argument(Slot*& cursor) {
+  T value = from_slot<T>(*cursor);
+  cursor -= std::is_arithmetic_v<T> && sizeof(T) == 8 ? 2 : 1;
+  return value;
+}
+
 }  // namespace weft

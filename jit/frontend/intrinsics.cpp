@@ -1,7 +1,7 @@
 #include "jit/frontend/intrinsics.h"
 
 #include "jit/backend.h"
-#include "jit/frontend/leaf_routines.h"
+#include "jit/routines/routines.h"
 
 namespace weft::jit {
 
@@ -82,7 +82,8 @@ const Intrinsics::Entry Intrinsics::kEntries[] = {
 
 void Intrinsics::expand() {
   std::string_view class_name = method_.holder->name->view(), name = method_.name->view();
-  if (!method_.is_intrinsic_candidate && method_.kind == MethodKind::kBytecode && name != "reachabilityFence") return;
+  bool is_ordinary = method_.kind == MethodKind::kBytecode && !is_bound_to_routine(method_);
+  if (is_ordinary && !method_.is_intrinsic_candidate && name != "reachabilityFence") return;
   Expansion expansion =
       class_name == "jdk/internal/misc/Unsafe" ? &Intrinsics::unsafe_access : &Intrinsics::leaf_routine;
   for (const Entry& entry : kEntries) {
@@ -214,15 +215,20 @@ void Intrinsics::box() {
 }
 
 void Intrinsics::leaf_routine() {
-  const LeafRoutine* routine = find_leaf_routine(method_);
+  const Routine* routine = find_routine(method_);
   if (!routine) return;
-  Arguments operands = method_.is_static() ? arguments_ : arguments_.subspan(1);
-  Type type =
-      routine->may_decline && method_.result_type == BasicType::kVoid ? Type::kInt : type_of(method_.result_type);
-  uint32_t location = routine->elements == BasicType::kVoid ? kAnyLocation : element_location(routine->elements);
-  Node* result = build_.call_leaf(type, routine->function, operands, routine->is_pure ? kNoSideEffects : 0, location);
-  if (routine->may_decline) require({Condition::kNotEqual, result, int_constant(kDeclined)});
-  finish(result);
+  const Routine::Traits& traits = routine->traits;
+  Node* result =
+      build_.call_leaf(routine->gives_answer ? Type::kLong : type_of(method_.result_type), routine->function,
+                       arguments_.subspan(traits.skips_receiver, routine->arity), traits.is_pure ? kNoSideEffects : 0,
+                       traits.elements == BasicType::kVoid ? kAnyLocation : element_location(traits.elements));
+  if (routine->gives_answer || result->type == Type::kRef) {
+    Test accepted = routine->gives_answer ? Test{Condition::kGreaterEqual, result, build_.zero(Type::kLong)}
+                                          : !build_.is_null(result);
+    // A guard may fail for no reason, and the interpreter would then make the call again.
+    traits.is_repeatable ? require(accepted) : build_.jump_if(!accepted, slow_path_, {}, kRarely);
+  }
+  finish(routine->gives_answer ? build_.convert(Type::kInt, result) : result);
 }
 
 }  // namespace weft::jit

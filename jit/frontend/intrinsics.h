@@ -52,6 +52,7 @@ class Intrinsics {
   void object_constructor();
   void get_class();
   void identity_hash();
+  void require_short_copy(Node* count, const Class& array_class);
   void clone();
   void array_copy();
   void is_instance();

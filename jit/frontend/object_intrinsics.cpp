@@ -1,5 +1,6 @@
 // Object, Class and reflective allocation.
 #include "gc/access.h"
+#include "gc/bulk_chunks.h"
 #include "jit/frontend/intrinsics.h"
 #include "sync/lock_word.h"
 #include "sync/locking.h"
@@ -57,11 +58,17 @@ void Intrinsics::identity_hash() {
   if (std::span<Node*> merged = build_.bind(results); !merged.empty()) finish(merged[0]);
 }
 
+// Only the method itself can poll. A negative count fails too.
+void Intrinsics::require_short_copy(Node* count, const Class& array_class) {
+  require({Condition::kBelowEqual, count, int_constant(kBulkBytesBetweenPolls >> array_class.element_shift)});
+}
+
 void Intrinsics::clone() {
   Node* original = argument(0);
   ObjectType type = build_.facts().type_of(original);
   Node* copy = nullptr;
   if (type.klass && type.klass->is_array()) {
+    require_short_copy(build_.array_length(original), *type.klass);
     copy = parser_.new_array(build_.class_of(original), build_.array_length(original));
   } else if (type.klass && type.klass->shape == Shape::kPlain && type.klass->is_cloneable &&
              !type.klass->has_finalizer && !type.klass->is_abstract() &&
@@ -83,7 +90,7 @@ void Intrinsics::array_copy() {
   if (!klass || klass->shape != Shape::kPrimitiveArray || build_.facts().type_of(argument(2)).klass != klass)
     return leaf_routine();
   Node* count = argument(4);
-  require({Condition::kGreaterEqual, count, int_constant(0)});
+  require_short_copy(count, *klass);
   for (size_t array : {0, 2}) {
     Node* length = build_.array_length(non_null_argument(array));
     require({Condition::kGreaterEqual, argument(array + 1), int_constant(0)});

@@ -1,6 +1,7 @@
 // Invoke instructions, method entry and return.
 #pragma once
 
+#include "jit/routines/routines.h"
 #include "runtime/interpreter/branch_handlers.h"
 #include "runtime/interpreter/heap_handlers.h"
 #include "runtime/interpreter/interpreter.h"
@@ -142,6 +143,14 @@ inline HANDLER(enter_with_care) {
   }
   Slot* end = frame_end(header_below(locals, *method), *method);
   if (end < self->stack_limit && !claim_reserved_stack(*self, end).ok()) GO_TO(fail_call);
+  if (jit::is_bound_to_routine(*method)) {
+    if (std::optional<Slot> result = jit::run_routine(*self, *method, locals)) {
+      frame = build_frame(method, locals, frame);
+      pc = as_pc(*result);
+      RETURN_VALUE(slots_of(method->result_type));
+    }
+    count_down(method->calls_left);  // Only the calls that its routine declines make a method hot.
+  }
   if (method->kind != MethodKind::kBytecode) GO_TO(run_without_bytecode);
   if (!ensure_quick_code(*method)) {
     (void)throw_out_of_memory(*self, Exhausted::kMetaspace);
@@ -167,7 +176,7 @@ inline HANDLER(enter_interpreted) {
     if (method->kind == MethodKind::kBuiltin) GO_TO(run_without_bytecode);
     GO_TO(enter_with_care);
   }
-  if (count_down(method->calls_left) || method->is_synchronized()) [[unlikely]]
+  if (method->builtin_index != 0 || count_down(method->calls_left) || method->is_synchronized()) [[unlikely]]
     GO_TO(enter_with_care);
   frame = build_frame(method, locals, frame);
   pc = code;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/routines/routines.h"
+
 namespace weft {
 namespace {
 
@@ -41,6 +43,7 @@ void bind_builtins(Class& klass) {
       method->builtin_index = static_cast<uint16_t>(index);
     }
   }
+  jit::bind_routines(klass);
 }
 
 BuiltinFunction builtin_function(const Method& method) { return registered_builtins[method.builtin_index].function; }

@@ -49,13 +49,6 @@ Slot result_slot(Result<T> result) {
     return result.ok() ? to_slot(result.value()) : 0;
 }
 
-template <typename T>
-T next_argument(Slot*& cursor) {
-  T value = from_slot<T>(*cursor);
-  cursor -= std::is_arithmetic_v<T> && sizeof(T) == 8 ? 2 : 1;
-  return value;
-}
-
 template <auto kFunction, typename R, typename... Parameters>
 Slot adapt(Thread& self, [[maybe_unused]] Slot* cursor, R (*)(Thread&, Parameters...)) {
   struct Call {

@@ -3,6 +3,7 @@
 #include <Zydis/Decoder.h>
 
 #include "base/units.h"
+#include "jit/routines/routines.h"
 #include "objects/code_cache.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/support/exceptions.h"
@@ -53,10 +54,11 @@ bool recover_from_unsafe_fault(ucontext_t& context) {
     has_deferred_fault = true;
     return skip_faulting_instruction(registers);
   }
-  if (!is_in_unsafe_builtin(*self)) return false;
+  bool is_in_routine = jit::routine_expects_faults();
+  if (!is_in_routine && !is_in_unsafe_builtin(*self)) return false;
   registers[REG_RSP] = align_down(registers[REG_RSP], 16) - 8;  // As after a call.
   registers[REG_RDI] = reinterpret_cast<greg_t>(self);
-  registers[REG_RIP] = reinterpret_cast<greg_t>(&throw_from_unsafe_builtin);
+  registers[REG_RIP] = is_in_routine ? reinterpret_cast<greg_t>(&jit::decline_after_fault) : reinterpret_cast<greg_t>(&throw_from_unsafe_builtin);
   return true;
 }
 

@@ -104,6 +104,11 @@ Result<Ref> clone_object(Thread& self, Ref object) {
   }
   Rooted kept(self, object);
   Ref copy = TRY(klass.is_array() ? new_array(self, klass, array_length(object)) : new_instance(self, klass));
+  if (klass.is_array() && object_size(copy, klass) > kBulkBytesBetweenPolls) {
+    Rooted kept_copy(self, copy);
+    TRY(array_copy(self, kept.get(), 0, copy, 0, array_length(copy)));
+    return kept_copy.get();
+  }
   copy_object_body(kept.get(), copy);
   if (!klass.has_finalizer) return copy;
   kept.set(copy);

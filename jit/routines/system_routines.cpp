@@ -1,9 +1,8 @@
-#include "jit/frontend/leaf_routines.h"
-
+// Copying arrays, the clocks and the functions of Math.
 #include "base/clock.h"
 #include "gc/access.h"
 #include "gc/bulk_chunks.h"
-#include "objects/class.h"
+#include "jit/routines/authoring.h"
 #include "objects/java_math.h"
 
 namespace weft::jit {
@@ -14,7 +13,7 @@ bool holds_range(Ref array, int32_t start, int32_t count) {
 }
 
 // The arrays differ in class and so do not overlap: after a misfit, the method can copy the same elements again.
-int32_t copy_checked_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
+Answer copy_checked_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
   const Class* wanted = target->klass()->component;
   const Class* accepted = wanted;
   for (int32_t i = 0; i < count; ++i) {
@@ -28,7 +27,7 @@ int32_t copy_checked_references(Ref source, int32_t source_index, Ref target, in
   return 0;
 }
 
-int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
+Answer copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
   if (!source || !target) return kDeclined;
   const Class& from = *source->klass();
   const Class& to = *target->klass();
@@ -51,34 +50,22 @@ int32_t copy_array(Ref source, int32_t source_index, Ref target, int32_t target_
 int64_t read_nano_time() { return monotonic_nanos(); }
 int64_t read_time_millis() { return epoch_nanos() / kNanosPerMilli; }
 
-LeafRoutine pure_math(std::string_view name, std::string_view descriptor, const void* function) {
-  return {"java/lang/Math", name, descriptor, function, false, BasicType::kVoid, true};
-}
-
 }  // namespace
 
-const LeafRoutine* find_leaf_routine(const Method& method) {
-  static const LeafRoutine kRoutines[] = {
-      {"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", routine(copy_array), true},
-      {"java/lang/System", "nanoTime", "()J", routine(read_nano_time), false},
-      {"java/lang/System", "currentTimeMillis", "()J", routine(read_time_millis), false},
-      pure_math("sin", "(D)D", routine(java::sine)),
-      pure_math("cos", "(D)D", routine(java::cosine)),
-      pure_math("tan", "(D)D", routine(java::tangent)),
-      pure_math("exp", "(D)D", routine(java::exponential)),
-      pure_math("log", "(D)D", routine(java::logarithm)),
-      pure_math("pow", "(DD)D", routine(java::power)),
-  };
-  for (std::span<const LeafRoutine> group :
-       {std::span(kRoutines).subspan(0), array_routines(), big_integer_routines()}) {
-    for (const LeafRoutine& routine : group) {
-      if (routine.name == method.name->view() && routine.class_name == method.holder->name->view() &&
-          routine.descriptor == method.descriptor->view()) {
-        return &routine;
-      }
-    }
-  }
-  return nullptr;
+void add_system_routines(std::vector<Routine>& routines) {
+  constexpr std::string_view kSystem = "java/lang/System", kMath = "java/lang/Math";
+  constexpr Routine::Traits kPure = {.is_pure = true};
+  routines.insert(routines.end(), {
+      routine<copy_array>(kSystem, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"),
+      routine<read_nano_time>(kSystem, "nanoTime", "()J"),
+      routine<read_time_millis>(kSystem, "currentTimeMillis", "()J"),
+      routine<java::sine>(kMath, "sin", "(D)D", kPure),
+      routine<java::cosine>(kMath, "cos", "(D)D", kPure),
+      routine<java::tangent>(kMath, "tan", "(D)D", kPure),
+      routine<java::exponential>(kMath, "exp", "(D)D", kPure),
+      routine<java::logarithm>(kMath, "log", "(D)D", kPure),
+      routine<java::power>(kMath, "pow", "(DD)D", kPure),
+  });
 }
 
 }  // namespace weft::jit

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "jit/frontend/leaf_routines.h"
+#include "jit/routines/authoring.h"
 
 namespace weft::jit {
 namespace {
@@ -94,10 +94,13 @@ Ref store_product(const Limbs& a, const Limbs& b, Ref magnitude, int32_t words) 
 }
 
 Ref multiply_to_length(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref product) {
+  // The library splits a product unless one factor is short, and then the other can have any length.
+  if (int64_t{x_words} * y_words > int64_t{8 * kStep}) return nullptr;
   return store_product(Limbs(x, x_words), Limbs(y, y_words), product, x_words + y_words);
 }
 
 Ref square_to_length(Ref x, int32_t words, Ref square, int32_t square_words) {
+  if (int64_t{words} * words > int64_t{8 * kStep}) return nullptr;
   Limbs a(x, words);
   return store_product(a, a, square, square_words);
 }
@@ -145,15 +148,15 @@ Ref montgomery_square(Ref a, Ref modulus, int32_t words, Limb inverse, Ref resul
 
 }  // namespace
 
-std::span<const LeafRoutine> big_integer_routines() {
+void add_big_integer_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kClass = "java/math/BigInteger";
-  static const LeafRoutine kRoutines[] = {
-      {kClass, "implMultiplyToLen", "([II[II[I)[I", routine(multiply_to_length), false, BasicType::kInt},
-      {kClass, "implSquareToLen", "([II[II)[I", routine(square_to_length), false, BasicType::kInt},
-      {kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", routine(montgomery_multiply), false, BasicType::kInt},
-      {kClass, "implMontgomerySquare", "([I[IIJ[I)[I", routine(montgomery_square), false, BasicType::kInt},
-  };
-  return kRoutines;
+  constexpr Routine::Traits kInts = {BasicType::kInt};
+  routines.insert(routines.end(), {
+      routine<multiply_to_length>(kClass, "implMultiplyToLen", "([II[II[I)[I", kInts),
+      routine<square_to_length>(kClass, "implSquareToLen", "([II[II)[I", kInts),
+      routine<montgomery_multiply>(kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kInts),
+      routine<montgomery_square>(kClass, "implMontgomerySquare", "([I[IIJ[I)[I", kInts),
+  });
 }
 
 }  // namespace weft::jit
