@@ -63,6 +63,14 @@ if(BUILD_TESTING AND WEFT_SANITIZER STREQUAL thread)
   set_tests_properties(unit/weakened-orderings PROPERTIES LABELS unit TIMEOUT 600)
 endif()
 
+if(BUILD_TESTING AND NOT WEFT_SANITIZER)
+  foreach(model bias handshake monitor parker)
+    set(folder "${PROJECT_SOURCE_DIR}/tests/protocols")
+    add_test(NAME protocols/${model} COMMAND "${folder}/check" "${folder}/${model}.pml")
+    set_tests_properties(protocols/${model} PROPERTIES ENVIRONMENT "CC=${CMAKE_C_COMPILER}" TIMEOUT 300)
+  endforeach()
+endif()
+
 # GCC's libbacktrace names the native frames of a crash report. Its header lies among GCC's own, which must come last.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE backtrace
                 OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -46,20 +46,19 @@ class ScopedBlocker {
 bool spin_to_acquire(Thread& self, const Rooted& object) {
   ThreadSync& sync = sync_of(self);
   Spin spin(sync.entry_spins);
-  bool is_saturated = spin.now() - sync.last_contended < kSaturatedGapNanos;
+  bool is_saturated = spin.time_since_success() < kSaturatedGapNanos;
   sync.entry_delay =
       std::clamp(is_saturated ? sync.entry_delay * 4 : sync.entry_delay / 2, kShortestDelayNanos, kLongestDelayNanos);
   int32_t delay = sync.entry_delay;
-  for (int64_t next_attempt = spin.now() + delay; spin.pause();) {
+  for (int64_t next_attempt = delay; spin.pause();) {
     self.poll();
-    if (spin.now() < next_attempt) continue;
+    if (spin.length() < next_attempt) continue;
     if (try_acquire_lock(object.get())) {
       spin.succeed();
-      sync.last_contended = spin.now();
       return true;
     }
     delay = std::min(delay + delay / 2, kLongestDelayNanos);
-    next_attempt = spin.now() + delay;
+    next_attempt = spin.length() + delay;
   }
   return false;
 }

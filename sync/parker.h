@@ -25,8 +25,11 @@ class Parker {
   enum : uint32_t { kEmpty, kPermit, kSleeping };
 
   bool sleep(Deadline deadline);
+  void let_waker_get_ahead(Spin& spin) const;
 
   std::atomic<uint32_t> state_ = kEmpty;
+  // Who gave the last permit, or null. Relaxed: it only guides, and is never freed.
+  std::atomic<const ThreadSync*> waker_ = nullptr;
 };
 
 }  // namespace weft

@@ -66,18 +66,25 @@ Spin::Spin(SpinAccount& account)
     : account_(account), start_(monotonic_nanos()), now_(start_), is_allowed_(account.credit_nanos > 0 && can_spin()) {}
 
 bool Spin::pause() {
-  int64_t spun = now_ - start_;
+  int64_t spun = length();
   if (!is_allowed_ || spun >= kLongSpinNanos || (spun >= kShortSpinNanos && !is_processor_to_spare(now_))) {
     earn(kSleepCreditNanos - std::min(spun, kLongSpinNanos));
     return false;
   }
-  spin_pause();
-  now_ = monotonic_nanos();
+  linger();
   return true;
 }
 
+void Spin::linger() {
+  spin_pause();
+  now_ = monotonic_nanos();
+}
+
 // A spin that seems longer than it can be has lost its processor meanwhile.
-void Spin::succeed() { earn(kCostOfSleepNanos - std::min(now_ - start_, kLongSpinNanos)); }
+void Spin::succeed() {
+  earn(kCostOfSleepNanos - std::min(length(), kLongSpinNanos));
+  account_.last_success = now_;
+}
 
 void Spin::note_wake_up() {
   if (!is_allowed_ && !machine_is_crowded.load(std::memory_order_relaxed) &&

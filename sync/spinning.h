@@ -13,6 +13,7 @@ namespace weft {
 
 struct SpinAccount {
   int32_t credit_nanos = 30'000;
+  int64_t last_success = 0;
 };
 
 // One wait.
@@ -23,8 +24,12 @@ class Spin {
 
   // One turn. False, at once, when it is time to sleep instead.
   bool pause();
-  // As of the last turn, on the monotonic clock.
-  int64_t now() const { return now_; }
+  // One turn, for a caller that sets its own limit.
+  void linger();
+
+  // In nanoseconds: up to the last turn, and from the account's last success to the start.
+  int64_t length() const { return now_ - start_; }
+  int64_t time_since_success() const { return start_ - account_.last_success; }
 
   // What it waited for has come while it spun.
   void succeed();

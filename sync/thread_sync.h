@@ -38,8 +38,7 @@ struct alignas(kCacheLineSize) ThreadSync : Waiter {
 
   // The rest belong to the thread.
   SpinAccount park_spins, wait_spins, entry_spins;
-  // When it last got a lock by spinning, and how long it then stayed away at first, in nanoseconds.
-  int64_t last_contended = 0;
+  // How long it stays away from a contended lock at first, in nanoseconds.
   int32_t entry_delay = 0;
   uint32_t spare_monitor = 0;  // See sync/monitor_table.h.
   uint32_t orphans_taken = 0;  // See sync/bias.h.

@@ -135,15 +135,36 @@ Result<> fill_stack_trace_element(Thread& self, Ref element, Method& method, int
   return {};
 }
 
-Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activations) {
-  Class* element_class = TRY(trace_element_class.initialize(self));
-  Rooted trace(self, TRY(new_object_array(self, *element_class, static_cast<int32_t>(activations.size()))));
+Result<Ref> StackTraceMaker::make_element(Activation activation) {
+  auto bci = static_cast<int>(activation.bci);
+  Original& original = originals_[activation.method];
+  if (!original.element) {
+    Rooted element(self_, TRY(new_instance(self_, *trace_element_class.if_loaded())));
+    TRY(fill_stack_trace_element(self_, element.get(), *activation.method, bci));
+    original = {scope_.add(element.get()), activation.bci};
+    return element.get();
+  }
+  Ref copy = TRY(new_instance(self_, *trace_element_class.if_loaded()));
+  for (KnownField<Ref>* field : {&trace_class_object, &trace_class_name, &trace_loader_name, &trace_module_name,
+                                 &trace_module_version, &trace_method_name, &trace_file_name})
+    field->set(copy, field->get(*original.element));
+  trace_line_number.set(copy, activation.bci == original.bci ? trace_line_number.get(*original.element)
+                                                             : activation.method->line_at(bci));
+  return copy;
+}
+
+Result<Ref> StackTraceMaker::make(std::span<const Activation> activations) {
+  Class* element_class = TRY(trace_element_class.initialize(self_));
+  Rooted trace(self_, TRY(new_object_array(self_, *element_class, static_cast<int32_t>(activations.size()))));
   for (size_t i = 0; i < activations.size(); ++i) {
-    Ref element = TRY(new_instance(self, *element_class));
+    Ref element = TRY(make_element(activations[i]));
     store_element<Ref>(trace.get(), i, element);
-    TRY(fill_stack_trace_element(self, element, *activations[i].method, static_cast<int>(activations[i].bci)));
   }
   return trace.get();
+}
+
+Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activations) {
+  return StackTraceMaker(self).make(activations);
 }
 
 Result<> fill_in_backtrace(Thread& self, Ref throwable) {

@@ -4,9 +4,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "objects/class.h"
+#include "threads/handles.h"
 #include "threads/result.h"
 #include "threads/thread.h"
 
@@ -29,6 +31,28 @@ std::string_view source_file_of(const Class& klass);
 
 // These are safepoints.
 Result<Ref> new_stack_trace(Thread& self, std::span<const Activation> activations);
+
+// The same for many stacks, which mostly have the same methods: the names of each are looked up once. No Java code may
+// see a trace while the maker lives.
+class StackTraceMaker {
+ public:
+  explicit StackTraceMaker(Thread& self) : self_(self), scope_(self) {}
+  Result<Ref> make(std::span<const Activation> activations);
+
+ private:
+  // The first element for a method, which also keeps that loaded.
+  struct Original {
+    Ref* element = nullptr;
+    uint32_t bci = 0;
+  };
+
+  Result<Ref> make_element(Activation activation);
+
+  Thread& self_;
+  HandleScope scope_;
+  std::unordered_map<const Method*, Original> originals_;
+};
+
 Result<> fill_stack_trace_element(Thread& self, Ref element, Method& method, int bci);
 // Records the current stack in `throwable`, without the frames that are constructing it.
 Result<> fill_in_backtrace(Thread& self, Ref throwable);

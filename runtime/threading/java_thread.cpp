@@ -117,8 +117,9 @@ class JavaThreads {
 };
 
 void publish_activity(Thread& thread, Activity activity) {
-  if (!thread.carrier_object) return;
-  ThreadObject object(thread.carrier_object);
+  Ref carrier = load_root(&thread.carrier_object);
+  if (!carrier) return;
+  ThreadObject object(carrier);
   if (object.is_constructed()) object.set_status(status_for(activity));
 }
 
@@ -175,6 +176,7 @@ void run_java_thread(void* prepared, std::span<std::byte> java_stack) {
   Thread& self = *static_cast<Thread*>(prepared);
   adopt_thread(self, java_stack);
   name_native_thread(to_utf8(ThreadObject(self.carrier_object).name()));
+  set_native_priority(self.native_id, ThreadObject(self.carrier_object).priority());
   // An exception stays pending for the handler.
   static_cast<void>(call_on_own_object(self, thread_run));
   detach_native_thread(self);

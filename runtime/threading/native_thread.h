@@ -1,6 +1,6 @@
 // Native threads and their stacks. Nothing here reaches a safepoint.
 //
-// A thread that the VM starts has one mapping, which the C library owns and recycles. From high addresses to low it
+// A thread that the VM starts has one mapping, from runtime/threading/stack_cache.h. From high addresses to low it
 // holds the Java stack, the signal stack, the C stack and a guard page. Compiled code keeps rsp on the Java stack, so
 // signal handlers need a stack of their own.
 #pragma once
@@ -22,5 +22,7 @@ void unmap_signal_stack();
 
 // Names the calling thread for ps and debuggers, unless someone else started it.
 void name_native_thread(std::string_view name);
+// Only with -XX:ThreadPriorityPolicy=1, because Linux lets no ordinary user raise a priority again.
+void set_native_priority(int native_id, int java_priority);
 
 }  // namespace weft

@@ -71,18 +71,19 @@ class CapturedStack {
 };
 
 // Null if the thread is not alive.
-Result<Ref> stack_trace_of(Thread& self, Ref thread_object) {
+Result<Ref> stack_trace_of(Thread& self, Ref thread_object, StackTraceMaker& maker) {
   CapturedStack stack;
   if (!stack.capture(self, thread_object, [](const ThreadView&) {})) return Ref{};
-  return new_stack_trace(self, stack.activations());
+  return maker.make(stack.activations());
 }
 
 Result<Ref> stack_traces_of(Thread& self, Ref thread_objects) {
   Rooted threads(self, thread_objects);
   Class* trace_class = TRY(array_class_of(self, *TRY(trace_element_class.load(self))));
   Rooted traces(self, TRY(new_object_array(self, *trace_class, array_length(threads.get()))));
+  StackTraceMaker maker(self);
   for (int32_t i = 0; i < array_length(threads.get()); i++) {
-    Ref trace = TRY(stack_trace_of(self, load_element<Ref>(threads.get(), i)));
+    Ref trace = TRY(stack_trace_of(self, load_element<Ref>(threads.get(), i), maker));
     store_element<Ref>(traces.get(), i, trace);
   }
   return traces.get();
@@ -140,7 +141,10 @@ Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
 }  // namespace
 
 JVM_EXPORT jobject JVM_GetStackTrace(JNIEnv* env, jobject thread) {
-  return in_vm(env, [&](Thread& self) { return stack_trace_of(self, from_jni(thread)); });
+  return in_vm(env, [&](Thread& self) {
+    StackTraceMaker maker(self);
+    return stack_trace_of(self, from_jni(thread), maker);
+  });
 }
 
 JVM_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray threads) {

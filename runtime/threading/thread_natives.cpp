@@ -1,6 +1,7 @@
 // The natives of java.lang.Thread, apart from stack traces. The frequent ones are also builtins, which skip JNI.
 #include <sched.h>
 
+#include "base/flags.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/support/allocation.h"
@@ -9,6 +10,7 @@
 #include "runtime/threading/java_thread.h"
 #include "runtime/threading/native_thread.h"
 #include "runtime/threading/thread_object.h"
+#include "threads/handshake.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -95,8 +97,17 @@ JVM_EXPORT void JVM_StartThread(JNIEnv* env, jobject thread) {
   in_vm(env, [&](Thread& self) { return start_java_thread(self, from_jni(thread)); });
 }
 
-// The library has recorded it. Linux lets no ordinary user raise a priority again, so, like HotSpot, this sets none.
-JVM_EXPORT void JVM_SetThreadPriority(JNIEnv*, jobject, jint) {}
+// The library has recorded it, and a thread that has yet to run sets its own. The handshake keeps the id in use.
+JVM_EXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject thread, jint priority) {
+  if (flags.ThreadPriorityPolicy == 0) return;
+  in_vm(env, [&](Thread& self) {
+    handshake(
+        self, [&] { return ThreadObject(from_jni(thread)).native_thread(); },
+        [&](Thread& target) {
+          if (target.native_id != 0) set_native_priority(target.native_id, priority);
+        });
+  });
+}
 
 JVM_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
 
