@@ -61,6 +61,7 @@ void add_pauses(CLI::App& app, int& status, std::span<char*> words) {
   const auto budget = std::make_shared<std::string>();
   add("--fail-over", *budget, "TIME", "Exit with 1 if p99.9 of any kind of Weft's pauses is over this");
   add("--noise", options->noise, "TIME", "How long to measure the machine's own noise first")->capture_default_str();
+  add("--tick", options->tick, "TIME", "The period of the hiccup meter in a program")->capture_default_str();
   add("--html", options->html, "FILE", "Also write a page of charts");
   add("--json", options->json, "FILE", "Also write the figures as JSON");
   add("--hdr-log", options->hdr_log, "FILE", "Also write an HdrHistogram interval log");

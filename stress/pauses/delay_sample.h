@@ -14,8 +14,10 @@ struct DelaySample {
   int64_t nanos;  // From then until it was done.
 };
 
-// The meter's variables: the file for its samples, and LD_PRELOAD as the user had it, if at all.
+// The meter's variables: the file for its samples, its period in nanoseconds, and LD_PRELOAD as the user had it, if at
+// all.
 inline constexpr const char* kSamplesVariable = "WEFT_HICCUP_SAMPLES";
+inline constexpr const char* kPeriodVariable = "WEFT_HICCUP_PERIOD";
 inline constexpr const char* kPreloadVariable = "WEFT_HICCUP_PRELOAD";
 
 }  // namespace weft::pauses

@@ -1,5 +1,5 @@
 // The library that `weft pauses` preloads into `java`. Its thread joins the VM as a daemon and allocates a small object
-// each millisecond, so it waits for whatever a thread of the program would. It needs nothing but JNI: it works in any
+// at each tick, so it waits for whatever a thread of the program would. It needs nothing but JNI: it works in any
 // VM, however the program is launched, and loads no class.
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <climits>
 #include <cstdlib>
 
 #include "stress/pauses/ticker.h"
@@ -15,10 +16,13 @@
 namespace weft::pauses {
 namespace {
 
+constexpr const char* kMeterName = "Hiccup Meter";
 constexpr useconds_t kMicrosBetweenLooks = 2000;
-constexpr size_t kSamplesPerWrite = 20;
+constexpr size_t kSamplesPerWrite = PIPE_BUF / sizeof(DelaySample);
+constexpr int64_t kNanosBetweenWrites = 50 * kNanosPerMilli;
 
 constinit int samples_file = -1;
+constinit int64_t tick_period = 0;
 
 JavaVM* await_vm() {
   for (;; usleep(kMicrosBetweenLooks)) {
@@ -30,7 +34,7 @@ JavaVM* await_vm() {
 
 // Returns if nobody reads the samples any more.
 void measure_hiccups(JNIEnv& env) {
-  Ticker ticker;
+  Ticker ticker(tick_period);
   std::array<DelaySample, kSamplesPerWrite> samples{};
   for (size_t count = 0;;) {
     const DelaySample sample = ticker.tick([&] {
@@ -41,15 +45,17 @@ void measure_hiccups(JNIEnv& env) {
     });
     samples[count++] = sample;
     // The program may exit at any moment, which must not take a hiccup with it.
-    if (count < samples.size() && sample.nanos < kNanosPerMilli) continue;
+    if (count < samples.size() && sample.nanos < kNanosPerMilli && sample.due - samples[0].due < kNanosBetweenWrites)
+      continue;
     if (TEMP_FAILURE_RETRY(write(samples_file, samples.data(), count * sizeof sample)) < 0) return;
     count = 0;
   }
 }
 
 void* run_meter(void*) {
+  pthread_setname_np(pthread_self(), kMeterName);
   JavaVM* vm = await_vm();
-  JavaVMAttachArgs options{JNI_VERSION_1_8, const_cast<char*>("Hiccup Meter"), nullptr};
+  JavaVMAttachArgs options{JNI_VERSION_1_8, const_cast<char*>(kMeterName), nullptr};
   JNIEnv* env = nullptr;
   if (vm->AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&env), &options) != JNI_OK) return nullptr;
   measure_hiccups(*env);
@@ -60,14 +66,15 @@ void* run_meter(void*) {
 // Before main(), while there is one thread. Neither the program nor its children see the meter's variables.
 [[gnu::constructor]] void start_meter() {
   const char* path = getenv(kSamplesVariable);
-  if (!path) return;
+  const char* period = getenv(kPeriodVariable);
+  if (!path || !period) return;
+  tick_period = std::strtoll(period, nullptr, 10);
   samples_file = open(path, O_WRONLY | O_CLOEXEC);
   if (const char* preload = getenv(kPreloadVariable))
     setenv("LD_PRELOAD", preload, 1);
   else
     unsetenv("LD_PRELOAD");
-  unsetenv(kSamplesVariable);
-  unsetenv(kPreloadVariable);
+  for (const char* name : {kSamplesVariable, kPeriodVariable, kPreloadVariable}) unsetenv(name);
   if (pthread_t thread{}; samples_file >= 0 && pthread_create(&thread, nullptr, run_meter, nullptr) == 0)
     pthread_detach(thread);
 }

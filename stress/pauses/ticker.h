@@ -18,14 +18,16 @@ struct ExactSleeps {
   ExactSleeps(const ExactSleeps&) = delete;
 };
 
-// A tick is due each millisecond, however late the last one was. So a long stall counts once for each tick that it
+// A tick is due in each period, however late the last one was. So a long stall counts once for each tick that it
 // delayed, as it would for requests that kept arriving.
 class Ticker {
  public:
+  explicit Ticker(int64_t period) : period_(period) {}
+
   // Sleeps until the next tick, and runs `work`.
   template <typename Work>
   DelaySample tick(Work work) {
-    due_ += kNanosPerMilli;
+    due_ += period_;
     const timespec until{due_ / kNanosPerSecond, due_ % kNanosPerSecond};
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr) == EINTR) {
     }
@@ -34,6 +36,7 @@ class Ticker {
   }
 
  private:
+  const int64_t period_;
   ExactSleeps exact_;
   int64_t due_ = monotonic_nanos();
 };

@@ -117,7 +117,7 @@ class Load(Case):
 
 class Program(Case):
     def test_planted_stall_is_measured_and_attributed(self) -> None:
-        done = self.pauses("--fail-over", "45ms", *subject("stall", "slowpoke"), status=1)
+        done = self.pauses("--fail-over", "45ms", "--tick", "1ms", *subject("stall", "slowpoke"), status=1)
         stall, call = map(int, done.stdout.split()[:2])
         run = self.report()["runs"][0]
         pause, = [p for p in run["worst"] if p["late"] and p["late"]["thread"] == "slowpoke"]
@@ -145,7 +145,7 @@ class Program(Case):
             os.kill(java, signal.SIGCONT)
             print(file=process.stdin, flush=True)
         self.assertEqual(process.wait(), 0)
-        self.assertEqual([run["delays"]["max_ns"] > 299e6 for run in self.report()["runs"]], [True, True])
+        self.assertEqual([run["delays"]["max_ns"] > 295e6 for run in self.report()["runs"]], [True, True])
 
     def test_counts_handshakes(self) -> None:
         self.pauses(*subject("sample", "50"))
@@ -214,6 +214,7 @@ class Failures(Case):
         for message, *arguments in [
             ("needs a time such as", "--fail-over", "5"),
             ("needs a time such as", "--fail-over", ""),
+            ("at least 100us", "--tick", "0"),
             ("needs a size such as", "--live-set", "lots"),
             ("knows g1, z", "--collector", "g2"),
             ("names g1 twice", "--collector", "G1,g1"),

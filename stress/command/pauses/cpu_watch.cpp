@@ -20,7 +20,7 @@ constexpr std::string_view kCollectorThreadPrefixes[] = {"GC ",        "G1 ",   
                                                          "Shenandoah", "VM Thread"};
 // A thread has its creator's name until it takes its own.
 constexpr int kLooksAtName = 3;
-constexpr int64_t kTimePerGlanceTime = 500;
+constexpr int64_t kTimePerGlanceTime = 1000;
 
 // The time that the processors have not been idle, without this process's, from an arbitrary origin. The kernel
 // measures idleness, but only samples the rest.

@@ -22,7 +22,7 @@ class CpuWatch {
  public:
   explicit CpuWatch(pid_t child);
 
-  // Looks at the threads, unless that would make looking take over 0.2% of the time.
+  // Looks at the threads, unless that would make looking take over 0.1% of the time.
   void glance();
   // Since the child began.
   CpuUse read();

@@ -29,12 +29,13 @@ namespace {
 constexpr useconds_t kMicrosBetweenReads = 50'000;
 
 // The variables that start a program with the hiccup meter in it.
-std::vector<std::string> hiccup_meter_variables(const Inlet& samples) {
+std::vector<std::string> hiccup_meter_variables(const Inlet& samples, int64_t period) {
   // By this name because LD_PRELOAD cannot hold a space or a colon.
   static const int library = open((home() / "lib/weft/libhiccup_meter.so").c_str(), O_RDONLY | O_CLOEXEC);
   if (library < 0) throw Failure("cannot open the hiccup meter in {}: {}", home().string(), std::strerror(errno));
   const char* preload = std::getenv("LD_PRELOAD");
   std::vector<std::string> words = {fmt::format("{}={}", pauses::kSamplesVariable, samples.path()),
+                                    fmt::format("{}={}", pauses::kPeriodVariable, period),
                                     fmt::format("LD_PRELOAD={} {}", preload ? preload : "", path_for_child(library))};
   if (preload) words.push_back(fmt::format("{}={}", pauses::kPreloadVariable, preload));
   return words;
@@ -107,7 +108,7 @@ MeasuredRun measure_run(const PausesPlan& plan, const VmChoice& vm, FunctionRef<
     cpu_at_start.emplace();
   }
   Child child(java_command(plan, vm, output->option(events.path()), samples), {},
-              plan.load ? std::vector<std::string>() : hiccup_meter_variables(samples));
+              plan.load ? std::vector<std::string>() : hiccup_meter_variables(samples, plan.tick_nanos));
   CpuWatch cpu(child.pid());
 
   for (;;) {
@@ -145,7 +146,7 @@ MeasuredRun measure_run(const PausesPlan& plan, const VmChoice& vm, FunctionRef<
 
 pauses::Histogram measure_noise(int64_t nanos) {
   pauses::Histogram noise;
-  pauses::Ticker ticker;
+  pauses::Ticker ticker(kNanosPerMilli);
   while (noise.count() < nanos / kNanosPerMilli && stop_signal() == 0) noise.add(ticker.tick([] {}).nanos);
   return noise;
 }

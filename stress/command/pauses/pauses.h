@@ -15,6 +15,8 @@ struct PausesOptions {
   std::string against;
   std::optional<std::string> budget;  // An empty one, as from a variable that is not set, must not pass.
   std::string noise = "1s";
+  // A wake-up can take 17 us in a virtual machine, so a tick each millisecond would cost over 1%.
+  std::string tick = "5ms";
   std::string html, json, hdr_log;
 
   std::string live_set = "256m", allocation_rate = "512m", heap;

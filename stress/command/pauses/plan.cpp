@@ -16,6 +16,7 @@ namespace weft::command {
 namespace {
 
 constexpr size_t kLargestLoadSize = 1024 * kGiB, kSmallestLoadHeap = 64 * kMiB;
+constexpr int64_t kShortestTickNanos = 100'000;
 // A request is not interrupted, so this bounds how far the load can overrun its time.
 constexpr size_t kLargestRequest = kGiB;
 
@@ -67,7 +68,9 @@ std::string describe_load_size(size_t bytes) { return fmt::format("{:g} MiB", st
 PausesPlan::PausesPlan(const PausesOptions& options)
     : program(options.program),
       vm_options(options.vm_options),
-      noise_nanos(checked_duration("--noise", options.noise)) {
+      noise_nanos(checked_duration("--noise", options.noise)),
+      tick_nanos(checked_duration("--tick", options.tick)) {
+  if (tick_nanos < kShortestTickNanos) throw Failure("--tick must be at least 100us");
   if (program.empty()) load = checked_load(options);
   if (options.budget) budget = checked_duration("--fail-over", *options.budget);
 

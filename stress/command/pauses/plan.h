@@ -34,7 +34,7 @@ struct PausesPlan {
   std::optional<LoadSettings> load;
   std::vector<VmChoice> vms;
   std::optional<int64_t> budget;
-  int64_t noise_nanos;
+  int64_t noise_nanos, tick_nanos;
 };
 
 }  // namespace weft::command

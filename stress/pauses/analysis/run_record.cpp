@@ -5,7 +5,9 @@
 namespace weft::pauses {
 
 void Pause::add_safepoint_phases(int64_t reaching, int64_t leaving) {
-  if (phases.empty()) phases.push_back({"At safepoint", nanos - reaching - leaving});
+  int64_t rest = nanos - reaching - leaving;
+  for (const Phase& phase : phases) rest -= phase.nanos;
+  if (rest > 0) phases.push_back({phases.empty() ? "At safepoint" : "At safepoint, in no phase", rest});
   phases.insert(phases.begin(), {"Reaching safepoint", reaching});
   phases.push_back({"Leaving safepoint", leaving});
 }

@@ -31,7 +31,7 @@ struct LateThread {
 
 // Anything that held a thread up. Names are the program's, so they may be any bytes.
 struct Pause {
-  // Puts the time to reach the safepoint, and to leave it, around the phases of the operation.
+  // Puts the time to reach the safepoint, and to leave it, around the phases of the operation and what they leave over.
   void add_safepoint_phases(int64_t reaching, int64_t leaving);
 
   PauseKind kind = kSafepoint;
