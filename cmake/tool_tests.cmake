@@ -1,0 +1,38 @@
+# The tests of tests/tools. Each runs on the host JDK, and points the JDK's monitoring tools at Weft processes of its own.
+
+set(WEFT_HEAP_READER /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
+    CACHE FILEPATH "VisualVM's library for HPROF files")
+
+set(tool_classes "${PROJECT_BINARY_DIR}/tool_classes")
+set(tool_exports --add-exports=jdk.attach/sun.tools.attach=ALL-UNNAMED
+                 --add-exports=jdk.management.agent/jdk.internal.agent=ALL-UNNAMED)
+file(GLOB tool_sources CONFIGURE_DEPENDS tests/tools/*.java)
+add_custom_command(
+  OUTPUT "${tool_classes}/Subject.class"
+  COMMAND "${WEFT_HOST_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -g -Xlint:all -Werror ${tool_exports}
+          -cp "${WEFT_HEAP_READER}" -d "${tool_classes}" ${tool_sources}
+  DEPENDS ${tool_sources}
+  COMMENT "Compiling the tests of the monitoring tools"
+  VERBATIM)
+add_custom_target(tool_tests ALL DEPENDS "${tool_classes}/Subject.class")
+add_dependencies(tool_tests jdk)
+
+# The remaining arguments are the main class and its own.
+function(weft_add_tool_test name)
+  add_test(NAME tools/${name}
+           COMMAND "${harness}/run-program" 0 "" "${WEFT_HOST_JDK}/bin/java" -XX:TieredStopAtLevel=1
+                   -XX:+UseSerialGC ${tool_exports} "-Dweft.home=${WEFT_HOME}"
+                   "-Dweft.interprets=$<IF:$<BOOL:${WEFT_SANITIZER}>,true,false>"
+                   -cp "${tool_classes}:${WEFT_HEAP_READER}" ${ARGN})
+  set_tests_properties(tools/${name} PROPERTIES LABELS tools TIMEOUT 300)
+endfunction()
+
+if(WEFT_SANITIZER)
+  weft_add_tool_test(stock-tools/g1 CommandLineTools g1 "${WEFT_HOST_JDK}")
+else()
+  weft_add_tool_test(stock-tools/g1 CommandLineTools g1 "${WEFT_HOST_JDK}")
+  weft_add_tool_test(own-tools/g1 CommandLineTools g1 "${WEFT_HOME}")
+  weft_add_tool_test(heap-dumps/g1 HeapDumps g1)
+  weft_add_tool_test(beans/g1 RemoteBeans g1)
+  weft_add_tool_test(files FilesAndPermissions)
+endif()
