@@ -1,6 +1,8 @@
 // Tells listeners of collections and of crossed thresholds. A collector only queues its record. A thread that starts
 // with the first listener does the rest, so thresholds are compared with the sizes before and after each collection.
 #include <atomic>
+#include <string>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -65,10 +67,11 @@ jobject make_collection_info(JNIEnv* env, jobject bean, const CollectionHistory&
                      make_object_array(env, "java/lang/Object", attributes));
 }
 
-void announce_collection(JNIEnv* env, const CollectionHistory& collection) {
+// A cycle is told after its own pauses, and its first sizes are then older than theirs.
+void announce_collection(JNIEnv* env, const CollectionHistory& collection, int64_t previous_end) {
   const CollectorNames& collector = heap_names().collectors[collection.collector];
   for (MemoryPool pool : existing_pools()) {
-    compare(env, usage_thresholds[pool], pool, collection.before[pool], false);
+    if (collection.start >= previous_end) compare(env, usage_thresholds[pool], pool, collection.before[pool], false);
     compare(env, usage_thresholds[pool], pool, collection.after[pool], false);
     if (collector.manages(pool)) compare(env, collection_thresholds[pool], pool, collection.after[pool], true);
   }
@@ -83,11 +86,11 @@ void announce_collection(JNIEnv* env, const CollectionHistory& collection) {
 }
 
 void announce_collections(Thread& self) {
-  while (true) {
+  for (int64_t previous_end = 0;;) {
     const CollectionHistory collection = memory_statistics().await_queued(self);
     HandleScope scope(self);
     SafeRegion safe(self);
-    announce_collection(env_of(self), collection);
+    announce_collection(env_of(self), collection, std::exchange(previous_end, collection.end));
   }
 }
 

@@ -21,7 +21,7 @@ jlong measure_thread(JNIEnv* env, jlong id, FunctionRef<jlong(Thread&)> measure)
           Ref object = find_platform_thread(id);
           return object ? ThreadObject(object).native_thread() : nullptr;
         },
-        [&](Thread& target) { figure = measure(target); });
+        [&](Thread& target) { figure = measure(target); }, "MeasureThread");
     return figure;
   });
 }

@@ -90,7 +90,9 @@ final class CommandLineTools {
             return gc.get("YGC") == Double.parseDouble(vm.ask("count " + names.youngPauses()))
                     && gc.get(names.wholeHeapColumn()) == Double.parseDouble(vm.ask("count " + names.wholeHeapPauses()));
         });
-        Checks.check(gc.get("YGC") > 0 && gc.get("GCT") > 0 && gc.get("MU") > 1024, gc);
+        Checks.check(gc.get("YGC") > 0 && gc.get("MU") > 1024, gc);
+        // All the pauses of the other collector may round to zero.
+        Checks.check(gc.get("GCT") > 0 || names.flag().equals("-XX:+UseZGC"), gc);
         Checks.check(gc.get("OU") + gc.get("EU") >= 12 << 10 && gc.get("OU") <= gc.get("OC") && gc.get("OC") <= 64 << 10, gc);
         Map<String, Double> shares = columns("-gcutil");
         Checks.check(shares.get("O") > 0 && shares.get("O") <= 100 && shares.get("YGC") >= gc.get("YGC"), shares);

@@ -107,7 +107,7 @@ final class RemoteBeans {
             Checks.check(info.getPoolName().equals(names.oldPool()) && info.getUsage().getUsed() >= size, info.getUsage());
             types.add(notification.getType());
         }
-        Checks.check(pool.getUsageThresholdCount() == 1 && pool.isCollectionUsageThresholdExceeded(), "One crossing");
+        Checks.check(pool.getUsageThresholdCount() == 1 && pool.isCollectionUsageThresholdExceeded(), pool.getUsageThresholdCount() + " crossings; " + pool.getCollectionUsage());
     }
 
     private void everyAttribute() throws Exception {

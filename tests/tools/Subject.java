@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -35,7 +33,6 @@ final class Subject {
     static final List<Object> kept = new ArrayList<>();
     static volatile Object garbage;
     static Graph graph;
-    static Thread sleeper;
 
     private Subject() {}
 
@@ -77,13 +74,7 @@ final class Subject {
         garbage = new SoftReference<>(new HeldSoftly());
         kept.add(garbage);
         await(Thread.ofPlatform().name("holder").daemon().start(Subject::holdInFrame), Thread.State.WAITING);
-        ExecutorService executor = Executors.newThreadPerTaskExecutor(task -> {
-            sleeper = Thread.ofVirtual().name("virtual sleeper").unstarted(task);
-            return sleeper;
-        });
-        kept.add(executor);
-        executor.execute(Subject::parkVirtually);
-        await(sleeper, Thread.State.WAITING);
+        await(Thread.ofVirtual().name("virtual sleeper").start(Subject::parkVirtually), Thread.State.WAITING);
     }
 
     private static void holdInFrame() {
