@@ -22,7 +22,7 @@ struct Marking {
 // A task is an object that may not be marked yet, so each object is touched once, when its task is performed.
 class Marker : public Tracer {
  public:
-  void reach(Ref object) {
+  [[gnu::always_inline]] void reach(Ref object) {
     if (snapshot_.is_unmarked(object))
       queue.push(reinterpret_cast<Task>(object));
     else if (older_ && older_->is_unmarked(object))

@@ -9,6 +9,12 @@ namespace {
 
 constexpr int64_t kShortestAssistNanos = 30'000, kLongestAssistNanos = 250'000;
 
+// The last of the room is worth more than short assists.
+int64_t longest_instalment(Tax tax, size_t room) {
+  constexpr size_t kMostStretch = 8;
+  return kLongestAssistNanos * static_cast<int64_t>(std::clamp<size_t>(tax.below / 2 / (room + 1), 1, kMostStretch));
+}
+
 }  // namespace
 
 int64_t nanos_owed(Tax tax, size_t room, size_t bytes) {
@@ -39,7 +45,7 @@ void Assists::levy(Thread& self, size_t bytes) {
   if (owed < kShortestAssistNanos) return;
 
   HoldUp hold_up(self, HoldUpKind::kAssist, "Allocation Assist");
-  int64_t start = monotonic_nanos(), instalment = std::min(owed, kLongestAssistNanos);
+  int64_t start = monotonic_nanos(), instalment = std::min(owed, longest_instalment(tax, room));
   bool has_worked = work_until(self, start + instalment);
   if (!has_worked) {
     SafeRegion safe(self);

@@ -36,8 +36,10 @@ void Policy::set_allowance(const Reading& now) {
   tax_below_ = std::min(limit_ / 12, hard_room / 3);
   // Live data beyond the soft limit must not leave the program without an eden.
   size_t room = std::min(hard_room - tax_below_, std::max(less_or_zero(soft_limit_, survived), soft_limit_ / 8));
-  // A cycle that cannot be on time is better late than futile; the tax makes up for it.
-  size_t latest = std::clamp(young_pacer_.latest_start(room), room / 3, room / 4 * 3);
+  size_t latest = std::min(young_pacer_.latest_start(room), room / 4 * 3);
+  // A cycle that cannot be on time is better late than futile, and the tax makes up for it. Without a processor of its
+  // own it takes the program's time either way, and the later it is, the more has died.
+  if (latest < room / 2) latest = has_idle_processor_ ? std::max(latest, room / 3) : room / 8 * 7;
   size_t wanted = std::max(economical_eden_, sizes_.min_young);
   if (sizes_.max_young != 0) wanted = std::min(wanted, sizes_.max_young);
   is_pressed_ = latest < wanted;
@@ -82,6 +84,7 @@ void Policy::record_young_start(const Reading& now) {
                 static_cast<double>(last_interval_);
   // Waking workers is not worth it for a short cycle, and a quiet program may need a processor at any moment.
   int idle = processors_ - std::max(1, static_cast<int>(std::ceil(busy - 0.1)));
+  has_idle_processor_ = idle > 0;
   int useful = 1 + static_cast<int>(young_nanos_.value() * workers_ / kNanosPerMilli / 2);
   workers_ = std::clamp(std::min(idle, useful), 1, sizes_.concurrent_workers);
   allocated_at_young_start_ = now.allocated;

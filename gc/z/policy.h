@@ -63,6 +63,7 @@ class Policy {
   CautiousAverage young_nanos_;
   int64_t last_interval_ = 0;
   int workers_ = 1;
+  bool has_idle_processor_ = true;
   // Young cycles that are still to promote at the first survival.
   int early_promotions_ = 0;
 

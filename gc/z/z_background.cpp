@@ -46,6 +46,7 @@ void ZHeap::Tending::operator()(Thread& self) const {
   int64_t start = monotonic_nanos();
   if (start < heap.next_commit_nanos_) return;
   heap.commit_memory_ahead(self, 1);
+  heap.give_back_memory(self, heap.sizes_.max);
   int64_t end = monotonic_nanos();
   heap.next_commit_nanos_ = end + 3 * std::min(end - start, kNanosPerMilli);
 }
@@ -67,7 +68,7 @@ void ZHeap::give_back_memory(Thread& self, size_t keep_bytes) {
   size_t keep = in_use + (keep_bytes - std::min(keep_bytes, layout_.used_bytes())) / sizes_.region;
   if (layout_.regions.committed_count() <= keep) return;
   SafeRegion safe(self);
-  while (layout_.allocated_bytes() < collector_.policy().young_trigger() && layout_.regions.uncommit_one_above(keep)) {
+  while (layout_.regions.uncommit_one_above(keep) && layout_.allocated_bytes() < collector_.policy().young_trigger()) {
   }
 }
 
