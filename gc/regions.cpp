@@ -146,7 +146,7 @@ bool Regions::commit_one_ahead(size_t wanted) {
   Region* region = regions_.get();
   {
     MutexLock lock(mutex_);
-    size_t in_use = capacity() - count(RegionKind::kFree);
+    size_t in_use = used_count();
     if (trap_stale_ || committed_count() >= std::min(in_use + wanted, capacity())) return false;
     while (region->is_committed) ++region;
     region->is_committed = true;

@@ -2,6 +2,7 @@
 // top. An object of more than half a region is humongous and has a run of regions to itself.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <memory>
@@ -71,6 +72,9 @@ class Regions {
   Region* take_humongous(size_t bytes);
   void zero_humongous(Region& head, size_t bytes) const;
   size_t count(RegionKind kind) const { return counts_[static_cast<size_t>(kind)].load(std::memory_order_relaxed); }
+  size_t used_count() const { return capacity() - count(RegionKind::kFree); }
+  // Those that are free.
+  size_t spare_committed_count() const { return committed_count() - std::min(committed_count(), used_count()); }
   size_t committed_count() const { return committed_count_.load(std::memory_order_relaxed); }
   // Thread-safe. Visits at most `most` of those that have ever been taken, evenly spaced, and returns the spacing.
   size_t sample_kinds(size_t most, FunctionRef<void(RegionKind)> visit);

@@ -1,5 +1,5 @@
 // flags: -Xmx160m -XX:+StressConcurrentCycles -XX:+VerifyMarking
-// modes: default interpreter eager tsan
+// modes: default interpreter eager colored tsan tsan_colored
 // Usage: java [-Dfull=<mean milliseconds between full collections>] RandomMutator [seed [seconds [threads]]]
 //
 // Threads move objects between every kind of place that can hold one. Beside each reference the model keeps the

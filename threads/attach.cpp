@@ -134,8 +134,4 @@ void add_thread_observer(ThreadObserver& observer) { replace_observer(nullptr, &
 
 void remove_thread_observer(ThreadObserver& observer) { replace_observer(&observer, nullptr); }
 
-void notify_safepoint_observers() {
-  for_each_observer([](ThreadObserver& observer) { observer.on_safepoint(); });
-}
-
 }  // namespace weft

@@ -36,8 +36,6 @@ class ThreadObserver {
   virtual void before_detach(Thread& /*self*/) {}
   // The thread is about to be freed. No collection runs meanwhile, and it touches the heap no more afterwards.
   virtual void on_detach(Thread& /*thread*/) {}
-  // Every thread has stopped, and the operation of at_safepoint has not begun.
-  virtual void on_safepoint() {}
 };
 
 // Thread-safe, also from static initialisers. No safepoint.

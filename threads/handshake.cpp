@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <optional>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -59,7 +60,6 @@ void finish_request(Thread& self, HandshakeRequest& request) {
 
 // Stays Running, so only for the holder of the safepoint lock, whom nobody can need to stop.
 void await_progress(FunctionRef<bool()> condition) {
-  if (spin_through_brief_safepoint(condition)) return;
   Backoff backoff;
   while (!condition()) {
     if (backoff.pause()) continue;
@@ -74,10 +74,28 @@ struct Arrival {
   int64_t time = 0;
 };
 
-// Returns the thread that stopped last, if hold-ups are recorded and any was running.
-Arrival stop_others(Thread& self) {
-  // Relaxed: the count decides only who goes first.
-  await_progress([] { return threads_resuming.load(std::memory_order_relaxed) == 0; });
+// Lets all go, of which those before `late` have been claimed.
+void give_up_stopping(Thread& self, const ThreadControl& late) {
+  bool is_before_late = true;
+  for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
+    is_before_late &= other != &late;
+    if (other == self.control) continue;
+    other->thread.poll_word.fetch_and(~kStopBit, std::memory_order_relaxed);
+    if (is_before_late || other->claimed_for_safepoint) other->end_claim();
+  }
+  claims_ended.notify_all();
+}
+
+bool claim_by(ThreadControl& other, std::optional<int64_t> deadline) {
+  if (!deadline) return await_progress([&] { return other.try_claim(); }), true;
+  for (; !other.try_claim(); spin_pause()) {
+    if (monotonic_nanos() > *deadline) return false;
+  }
+  return true;
+}
+
+// Returns the thread that stopped last, if hold-ups are recorded and any was running. Empty if it has given up.
+std::optional<Arrival> stop_others(Thread& self, std::optional<int64_t> deadline) {
   for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
     if (other == self.control) continue;
     other->claimed_for_safepoint = other->try_claim();
@@ -90,7 +108,10 @@ Arrival stop_others(Thread& self) {
   for (ThreadControl* other = thread_list.oldest; other; other = other->newer) {
     if (other == self.control || other->claimed_for_safepoint) continue;
     const bool was_safe = other->try_claim();
-    if (!was_safe) await_progress([other] { return other->try_claim(); });
+    if (!was_safe && !claim_by(*other, deadline)) {
+      give_up_stopping(self, *other);
+      return std::nullopt;
+    }
     other->thread.poll_word.fetch_and(~kStopBit, std::memory_order_relaxed);
     if (!hold_up_recorder) continue;
     // A thread is Safe a moment before it notes the time.
@@ -101,14 +122,16 @@ Arrival stop_others(Thread& self) {
   return last;
 }
 
-// Takes the cache misses while the others still run.
-void prepare_brief_safepoint() {
+// Also takes the cache misses of a safepoint while the others still run. Relaxed: it is only a guess.
+bool has_processor_for_each_running_thread() {
+  static const int processors = available_processors();
+  int running = 0;
   for (const ThreadControl* control = thread_list.oldest; control; control = control->newer) {
-    __builtin_prefetch(&control->thread.state, 1);
+    running += control->thread.state.load(std::memory_order_relaxed) == ThreadState::kRunning;
     __builtin_prefetch(&control->thread.may_have_changed);
     __builtin_prefetch(&control->first_request, 1);
   }
-  is_safepoint_brief.store(true, std::memory_order_relaxed);
+  return running <= processors;
 }
 
 void resume_others(Thread& self) {
@@ -140,6 +163,38 @@ void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& ti
                        "Leaving safepoint: {} ns, Total: {} ns, Threads: {} runnable, {} total",
                        name, since_last, times.reached - times.start, times.done - times.reached, end - times.done,
                        end - times.start, runnable, total));
+}
+
+// An attempt that is given up has held threads too, so it is reported like any other.
+bool try_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation, bool is_brief) {
+  constexpr int64_t kLongestBriefWaitNanos = 80'000;
+  SafeMutexLock lock(self, thread_list.safepoint_lock);
+  // Relaxed: the count decides only who goes first.
+  await_progress([] { return threads_resuming.load(std::memory_order_relaxed) == 0; });
+  std::optional<int64_t> deadline;
+  if (is_brief && has_processor_for_each_running_thread()) deadline = monotonic_nanos() + kLongestBriefWaitNanos;
+  spin_for_safepoint_until.store(deadline ? *deadline + kLongestBriefWaitNanos : 0, std::memory_order_relaxed);
+  CpuShare cpu;
+  if (hold_up_recorder) cpu.start();
+  SafepointTimes times;
+  const std::optional<Arrival> last = stop_others(self, deadline);
+  times.done = times.reached = SafepointTimes::now();
+  hold_log();
+  if (last) {
+    if (last->thread) hold_up_recorder->set_late_thread(*last->thread, last->time - times.start);
+    for (ThreadControl* control = thread_list.oldest; control; control = control->newer) control->serve_first_request();
+    operation();
+    times.done = SafepointTimes::now();
+    resume_others(self);
+  } else {
+    name = "GivenUp";
+  }
+  const int64_t end = SafepointTimes::now();
+  if (hold_up_recorder)
+    hold_up_recorder->end_safepoint({name, times.start, times.reached, times.done, end, cpu.take()});
+  if (is_logged(LogTopic::kSafepoint)) log_safepoint(self, name, times, end);
+  release_log();
+  return last.has_value();
 }
 
 }  // namespace
@@ -178,27 +233,12 @@ bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<voi
 }
 
 void at_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation, SafepointLength length) {
+  constexpr int kMostBriefAttempts = 4;
   WEFT_CHECK(self.is_running());
-  SafeMutexLock lock(self, thread_list.safepoint_lock);
-  if (length == SafepointLength::kBrief) prepare_brief_safepoint();
-  CpuShare cpu;
-  if (hold_up_recorder) cpu.start();
-  SafepointTimes times;
-  const Arrival last = stop_others(self);
-  times.reached = SafepointTimes::now();
-  if (last.thread) hold_up_recorder->set_late_thread(*last.thread, last.time - times.start);
-  hold_log();
-  for (ThreadControl* control = thread_list.oldest; control; control = control->newer) control->serve_first_request();
-  notify_safepoint_observers();
-  operation();
-  times.done = SafepointTimes::now();
-  resume_others(self);
-  is_safepoint_brief.store(false, std::memory_order_relaxed);
-  const int64_t end = SafepointTimes::now();
-  if (hold_up_recorder)
-    hold_up_recorder->end_safepoint({name, times.start, times.reached, times.done, end, cpu.take()});
-  if (is_logged(LogTopic::kSafepoint)) log_safepoint(self, name, times, end);
-  release_log();
+  for (int attempt = 0;; ++attempt) {
+    if (try_safepoint(self, name, operation, length == SafepointLength::kBrief && attempt < kMostBriefAttempts)) return;
+    handshake_all(self, [](Thread&) {}, name);
+  }
 }
 
 void for_each_thread(FunctionRef<void(Thread&)> visit) {

@@ -18,7 +18,9 @@ void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string
 // `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
 bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure,
                std::string_view name = "Handshake");
-// For one that takes only microseconds, the threads spin in place of sleeping.
+// kBrief is for one that takes only microseconds. If there is a processor for each running thread, they spin in place
+// of sleeping, and are not held up by one that is late: the attempt is given up, and made again when that one has
+// polled.
 enum class SafepointLength { kAny, kBrief };
 // Runs `operation` on this thread while every other one is stopped. One runs at a time. `name` is for
 // -Xlog:safepoint.

@@ -1,11 +1,8 @@
 #include "threads/thread_control.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "base/machine.h"
 #include "base/virtual_memory.h"
 #include "threads/hold_ups.h"
 
@@ -48,14 +45,16 @@ void ThreadControl::post_first(HandshakeRequest& request) {
   thread.poll_word.fetch_or(kHandshakeBit, std::memory_order_relaxed);
 }
 
-std::string_view ThreadControl::serve_first_request() {
-  HandshakeRequest* request = std::exchange(first_request, nullptr);
-  if (!request) return {};
-  std::string_view name = request->name;
-  (*request->closure)(thread);
-  // Pairs with the acquire in try_finish(), as below.
-  request->done.store(true, std::memory_order_release);
+std::string_view ThreadControl::serve(HandshakeRequest& request) {
+  std::string_view name = request.name;
+  (*request.closure)(thread);
+  // Pairs with the acquire in try_finish(): publishes what the closure wrote.
+  request.done.store(true, std::memory_order_release);
   return name;
+}
+
+std::string_view ThreadControl::serve_first_request() {
+  return first_request ? serve(*std::exchange(first_request, nullptr)) : std::string_view();
 }
 
 std::string_view ThreadControl::serve_requests() {
@@ -64,13 +63,8 @@ std::string_view ThreadControl::serve_requests() {
   HandshakeRequest* request = mailbox.exchange(nullptr, std::memory_order_acquire);
   std::string_view name = serve_first_request();
   while (request) {
-    HandshakeRequest* next = request->next;
-    name = request->name;
-    (*request->closure)(thread);
+    name = serve(*std::exchange(request, request->next));
     thread.may_have_changed = true;
-    // Pairs with the acquire in try_finish(): publishes what the closure wrote.
-    request->done.store(true, std::memory_order_release);
-    request = next;
   }
   return name;
 }
@@ -97,21 +91,6 @@ void serve_own_requests(Thread& self) {
 
 }  // namespace
 
-bool spin_through_brief_safepoint(FunctionRef<bool()> condition) {
-  constexpr int64_t kLongestSpinNanos = 100'000;
-  static const bool can_overlap = available_processors() > 1;
-  int64_t deadline = 0;
-  while (can_overlap && is_safepoint_brief.load(std::memory_order_relaxed)) {
-    if (condition()) return true;
-    int64_t now = monotonic_nanos();
-    if (deadline == 0) deadline = now + kLongestSpinNanos;
-    if (now > deadline) break;
-    // The thread that is waited for may need this processor.
-    now > deadline - kLongestSpinNanos * 9 / 10 ? void(sched_yield()) : spin_pause();
-  }
-  return condition();
-}
-
 void Thread::poll_slow() {
   WEFT_ASSERT(is_running());
   serve_own_requests(*this);
@@ -129,11 +108,11 @@ void Thread::wait_to_resume() {
   // Relaxed: the count decides only who goes first.
   threads_resuming.fetch_add(1, std::memory_order_relaxed);
   if (is_running()) enter_safe_region();
-  auto resumes = [&] { return !has_poll_bit(*this, kStopBit) && try_resume(); };
-  for (bool has_resumed = spin_through_brief_safepoint(resumes); !has_resumed;) {
+  for (;;) {
     uint32_t ticket = claims_ended.ticket();
-    has_resumed = resumes();
-    if (!has_resumed) claims_ended.wait(ticket);
+    if (!has_poll_bit(*this, kStopBit) && try_resume()) break;
+    monotonic_nanos() < spin_for_safepoint_until.load(std::memory_order_relaxed) ? spin_pause()
+                                                                                 : claims_ended.wait(ticket);
   }
   if (threads_resuming.fetch_sub(1, std::memory_order_relaxed) == 1) thread_progress.notify_all();
   // A new stop waits for the next poll, so the thread gets somewhere between any two.

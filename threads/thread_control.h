@@ -48,7 +48,8 @@ struct ThreadControl {
   // The caller then notifies `claims_ended`.
   void end_claim();
   void post(HandshakeRequest& request);
-  // These two are for whoever has the stack; see HandshakeOrder.
+  // These three are for whoever has the stack; see HandshakeOrder.
+  std::string_view serve(HandshakeRequest& request);
   void post_first(HandshakeRequest& request);
   std::string_view serve_first_request();
   // By whoever has the stack. Returns the name of one of them.
@@ -98,11 +99,7 @@ inline constinit EventCount claims_ended;
 // all.
 inline constinit std::atomic<uint32_t> threads_resuming = 0;
 
-// While a safepoint of SafepointLength::kBrief lasts. Relaxed: it decides only how threads wait.
-inline constinit std::atomic<bool> is_safepoint_brief = false;
-// Spins until `condition` holds, if such a one lasts and not for long. Returns whether it does.
-bool spin_through_brief_safepoint(FunctionRef<bool()> condition);
-
-void notify_safepoint_observers();
+// A brief safepoint is expected to be over by then. Relaxed: it decides only how threads wait.
+inline constinit std::atomic<int64_t> spin_for_safepoint_until = 0;
 
 }  // namespace weft

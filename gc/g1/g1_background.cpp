@@ -112,7 +112,7 @@ Deadline G1Heap::tend_quiet_heap(Thread& self) {
   }
   has_shrunk_since_allocation_ = true;
   policy_.forget_eden_growth();
-  size_t in_use = regions_.capacity() - regions_.count(RegionKind::kFree);
+  size_t in_use = regions_.used_count();
   give_back_memory(self, std::max(floor / sizes_.region, in_use + in_use / 8 + policy_.eden_budget()));
   return Deadline::after_millis(0);
 }

@@ -233,7 +233,7 @@ EvacuationResult G1Heap::run_young_pause(const Roots& roots, std::string_view ca
     record.evacuate_nanos = result.trace_nanos;
   });
   has_shrunk_since_allocation_ &= before.spent < 2;
-  size_t in_use = regions_.capacity() - regions_.count(RegionKind::kFree);
+  size_t in_use = regions_.used_count();
   needs_memory_ahead_ = regions_.committed_count() < std::min(in_use + policy_.upcoming_need(), regions_.capacity());
   if (has_background && (starts_cycle || needs_memory_ahead_ || flags.StressConcurrentCycles)) background_.wake();
   return result;
@@ -318,7 +318,7 @@ Occupancy G1Heap::occupancy() const {
 size_t G1Heap::committed_bytes() const { return std::max(sizes_.initial, regions_.committed_count() * sizes_.region); }
 
 size_t G1Heap::used_bytes() const {
-  size_t in_regions = (regions_.capacity() - regions_.count(RegionKind::kFree)) * sizes_.region;
+  size_t in_regions = regions_.used_count() * sizes_.region;
   return in_regions - std::min(in_regions, layout_.eden.unused_bytes());
 }
 

@@ -60,7 +60,7 @@ Layout::Layout(const HeapSizes& sizes, std::unique_ptr<Regions> reserved)
 }
 
 size_t Layout::used_bytes() const {
-  size_t in_regions = (regions.capacity() - regions.count(RegionKind::kFree)) * regions.region_size();
+  size_t in_regions = regions.used_count() * regions.region_size();
   return in_regions - std::min(in_regions, trimmed_bytes_.load(std::memory_order_relaxed));
 }
 

@@ -63,6 +63,11 @@ bool Policy::wants_old(const Reading& now) const {
   return is_pressed_ && now.old > allowance_ && young_cpu_since_old_ > kYoungCostPerOld * old_cpu_;
 }
 
+size_t Policy::upcoming_need(size_t allocated) const {
+  size_t in_cycle = std::min(young_pacer_.growth_in(young_nanos_.value()), allowance_);
+  return less_or_zero(young_trigger(), allocated) + in_cycle + last_copied_ / 4;
+}
+
 size_t Policy::busy_capacity() const {
   return std::max(sizes_.promised, std::min(soft_limit_, old_limit() + 2 * allowance_ + kLeastOldGrowth));
 }
@@ -98,6 +103,7 @@ void Policy::record_young(const Reading& start, const Reading& end, const Surviv
   last_promoted_ = less_or_zero(end.old, start.old);
   old_pacer_.record_growth(last_promoted_, end.time);
   young_cpu_since_old_ += cpu;
+  last_copied_ = survival.copied;
 
   // The barriers' slow paths cost the program about as much again.
   double excess = 2 * static_cast<double>(cpu) / static_cast<double>(last_interval_) / sizes_.tolerated_share;

@@ -28,13 +28,14 @@ class Policy {
 
   // The next young cycle is due when the program has allocated this much, ever.
   size_t young_trigger() const { return allocated_at_young_start_ + allowance_; }
+  size_t eden_allowance() const { return allowance_; }
   // Whether that cycle should begin an old one.
   bool wants_old(const Reading& now) const;
-  // Whether the trigger is set by the lack of room, and not by what is economical.
-  bool is_pressed() const { return is_pressed_; }
   Tax tax() const { return {tax_below_, static_cast<int64_t>(young_nanos_.value())}; }
   // No more than there are idle processors, and at least one.
   int workers() const { return workers_; }
+  // What the program and the collector will take before the next young cycle frees any.
+  size_t upcoming_need(size_t allocated) const;
   // How much memory is worth keeping committed while the program is busy.
   size_t busy_capacity() const;
 
@@ -58,7 +59,7 @@ class Policy {
   Reading last_young_start_;
   size_t allocated_at_young_start_ = 0;
   size_t economical_eden_, allowance_ = 0, tax_below_ = 0;
-  bool is_pressed_ = false;
+  bool is_pressed_ = false;  // The allowance is set by the lack of room, and not by what is economical.
   Pacer young_pacer_, old_pacer_;
   CautiousAverage young_nanos_;
   int64_t last_interval_ = 0;
@@ -67,7 +68,7 @@ class Policy {
   // Young cycles that are still to promote at the first survival.
   int early_promotions_ = 0;
 
-  size_t old_live_ = 0, old_after_cycle_ = 0, last_promoted_ = 0;
+  size_t old_live_ = 0, old_after_cycle_ = 0, last_promoted_ = 0, last_copied_ = 0;
   int64_t old_cpu_ = 0, young_cpu_since_old_ = 0;
 };
 

@@ -6,8 +6,7 @@
 namespace weft::z {
 namespace {
 
-// So that the program does not wait for page faults, which take a huge page's worth of zeroing.
-constexpr size_t kMostCommittedAhead = 16 * kMiB;
+constexpr size_t kLeastActivity = 4 * kMiB;
 constexpr size_t kLeastWorthShrinking = 32 * kMiB;
 
 int64_t seconds_in_nanos(double seconds) { return static_cast<int64_t>(std::min(seconds, 1e9) * kNanosPerSecond); }
@@ -27,9 +26,7 @@ Deadline ZHeap::work_in_background(Thread& self) {
   if (background_.is_stopping()) return Deadline::never();
   commit_memory_ahead(self, SIZE_MAX);
   size_t trigger = collector_.policy().young_trigger();
-  size_t in_use = layout_.regions.capacity() - layout_.regions.count(RegionKind::kFree);
-  size_t ahead = (std::max(layout_.regions.committed_count(), in_use) - in_use) * sizes_.region;
-  size_t step = std::max(ahead - std::min(ahead, kMostCommittedAhead / 2), kMostCommittedAhead / 4);
+  size_t step = std::max(layout_.regions.spare_committed_count() * sizes_.region / 2, kLeastActivity);
   wake_at_.store(std::min(trigger, layout_.allocated_bytes() + step), std::memory_order_relaxed);
   return tend_quiet_heap(self);
 }
@@ -51,11 +48,12 @@ void ZHeap::Tending::operator()(Thread& self) const {
   heap.next_commit_nanos_ = end + 3 * std::min(end - start, kNanosPerMilli);
 }
 
+// So that the program does not wait for page faults.
 void ZHeap::commit_memory_ahead(Thread& self, size_t most_regions) {
-  size_t used = layout_.used_bytes();
-  size_t wanted = std::min({kMostCommittedAhead, used / 2, sizes_.soft_max - std::min(sizes_.soft_max, used)});
-  size_t in_use = layout_.regions.capacity() - layout_.regions.count(RegionKind::kFree);
-  if (layout_.regions.committed_count() >= in_use + wanted / sizes_.region) return;
+  size_t used = layout_.used_bytes(), upcoming = collector_.policy().upcoming_need(layout_.allocated_bytes());
+  // A program that is about to end should not have paid for much.
+  size_t wanted = std::min({upcoming, used / 2, sizes_.soft_max - std::min(sizes_.soft_max, used)});
+  if (layout_.regions.spare_committed_count() >= wanted / sizes_.region) return;
   SafeRegion safe(self);
   while (layout_.regions.commit_one_ahead(wanted / sizes_.region) && --most_regions > 0 &&
          layout_.allocated_bytes() < collector_.policy().young_trigger()) {
@@ -63,9 +61,9 @@ void ZHeap::commit_memory_ahead(Thread& self, size_t most_regions) {
 }
 
 void ZHeap::give_back_memory(Thread& self, size_t keep_bytes) {
-  size_t in_use = layout_.regions.capacity() - layout_.regions.count(RegionKind::kFree);
   // The tails that have been trimmed count as committed.
-  size_t keep = in_use + (keep_bytes - std::min(keep_bytes, layout_.used_bytes())) / sizes_.region;
+  size_t keep =
+      layout_.regions.used_count() + (keep_bytes - std::min(keep_bytes, layout_.used_bytes())) / sizes_.region;
   if (layout_.regions.committed_count() <= keep) return;
   SafeRegion safe(self);
   while (layout_.regions.uncommit_one_above(keep) && layout_.allocated_bytes() < collector_.policy().young_trigger()) {
@@ -79,7 +77,7 @@ Deadline ZHeap::tend_quiet_heap(Thread& self) {
     wait = last_full_collection_nanos() + seconds_in_nanos(flags.ZCollectionInterval) - now;
     if (wait <= 0) run_collection(self, {Effort::kMajor, "Timer"});
   }
-  if (layout_.allocated_bytes() >= allocated_at_last_activity_ + kMostCommittedAhead / 4) {
+  if (layout_.allocated_bytes() >= allocated_at_last_activity_ + kLeastActivity) {
     allocated_at_last_activity_ = layout_.allocated_bytes();
     last_activity_nanos_ = now;
     has_shrunk_ = false;
@@ -94,7 +92,7 @@ Deadline ZHeap::tend_quiet_heap(Thread& self) {
       run_collection(self, {Effort::kFull, "Proactive"});
       has_shrunk_ = true;
       collector_.policy().forget_growth();
-      give_back_memory(self, std::max(floor, layout_.used_bytes() / 8 * 9 + kMostCommittedAhead));
+      give_back_memory(self, std::max(floor, layout_.used_bytes() / 8 * 9 + kLeastWorthShrinking / 2));
     }
   }
   return wait == INT64_MAX ? Deadline::never() : Deadline::after_nanos(std::max<int64_t>(wait, 0));

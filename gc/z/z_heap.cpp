@@ -11,6 +11,8 @@ namespace {
 
 // A program that stays below this never needs the background thread.
 constexpr size_t kFirstWakeUp = 6 * kMiB;
+// More may never be touched.
+constexpr size_t kLargestPopulated = 8 * kMiB;
 
 }  // namespace
 
@@ -30,6 +32,7 @@ std::byte* ZHeap::allocate_slow(Thread& self, size_t size) {
   if (uint64_t round = MoveStress::is_on() ? stress_.next_round() : 0)
     collect_and_wait(self, {round % 2 ? Effort::kMinor : Effort::kMajor, name_of(CollectionCause::kStress)});
   assists_.levy(self, bypasses_tlab(self.tlab, size) ? size : size + next_tlab_size(self.tlab));
+  await_committed_region(self);
   std::byte* memory = try_allocate(self, size, Claimant::kProgram);
   if (!memory) return allocate_after_stall(self, size);
   if (size_t due = wake_at_.load(std::memory_order_relaxed);
@@ -37,6 +40,16 @@ std::byte* ZHeap::allocate_slow(Thread& self, size_t size) {
     wake_background();
   }
   return memory;
+}
+
+// A page fault can take milliseconds, for which no pause should have to wait.
+void ZHeap::await_committed_region(Thread& self) {
+  if (layout_.regions.spare_committed_count() > 0 || layout_.allocated_bytes() < kFirstWakeUp ||
+      sizes_.region > kLargestPopulated) {
+    return;
+  }
+  SafeRegion safe(self);
+  layout_.regions.commit_one_ahead(1);
 }
 
 // A safepoint only for a humongous object, and then before it has one.
@@ -47,6 +60,7 @@ std::byte* ZHeap::try_allocate(Thread& self, size_t size, Claimant claimant) {
   {
     SafeRegion safe(self);
     layout_.regions.zero_humongous(*head, size);
+    if (size <= kLargestPopulated) populate_memory(head->bottom, align_up(size, kPageSize));
   }
   head->youth = 2;
   layout_.settle(*head, kYoungGeneration);

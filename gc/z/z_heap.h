@@ -43,6 +43,7 @@ class ZHeap final : public Heap, BackgroundThread::Work, public InspectedHeap {
   Layout& layout() { return layout_; }
 
  private:
+  void await_committed_region(Thread& self);
   std::byte* try_allocate(Thread& self, size_t size, Claimant claimant);
   std::byte* allocate_after_stall(Thread& self, size_t size);
   // Until the request has been met, or `is_satisfied`. False if there is no thread to collect.

@@ -24,7 +24,7 @@ TEST_F(BulkChunksTest, LetsACollectionMoveTheObjectsBetweenChunks) {
     if (offset > 0) return {};
     collector = std::thread([&] {
       AttachedThread attached;
-      heap_->collect_young(attached);
+      g1_heap().collect_young(attached);
     });
     while (!self_.poll_requested()) std::this_thread::yield();
     return {};

@@ -19,6 +19,7 @@ struct MutationSetting {
   int steps;
   bool runs_out = false;
   int markers = 0;  // With any, concurrent cycles run back to back.
+  bool is_colored = false;
 };
 
 class GraphMutationTest : public HeapTest, public testing::WithParamInterface<MutationSetting> {
@@ -57,7 +58,7 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
 
     size_t below(size_t bound) { return random_() % bound; }
     static size_t payload_length(int64_t number) { return number % 1999 == 0 ? 140 * kKiB : 1 + number * 7 % 600; }
-    Place root(size_t i) { return {*test_.table_, i * kThreads + index_, &roots_[i]}; }
+    Place root(size_t i) { return {load_root(test_.table_), i * kThreads + index_, &roots_[i]}; }
 
     Place random_place() {
       Place place = root(below(kRootsPerThread));
@@ -78,9 +79,9 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
       if (!edges.get() || !payload.get() || !vertex) return drop_some_roots();
       store_element<int8_t>(payload.get(), payload_length(number) - 1, static_cast<int8_t>(number));
       vertex->lock_word.store_relaxed(static_cast<uint32_t>(number));
-      store_field<int64_t>(vertex, kNumber, number);
+      store_field<int64_t>(vertex, number_offset(), number);
       store_field<Ref>(vertex, kLeft, edges.get());
-      store_field<Ref>(vertex, kRight, payload.get());
+      store_field<Ref>(vertex, right_offset(), payload.get());
       edges_.emplace_back(degree);
       Place place = random_place();
       store_element<Ref>(place.array, place.index, vertex);
@@ -107,13 +108,14 @@ class GraphMutationTest : public HeapTest, public testing::WithParamInterface<Mu
     static void check_contents(Ref vertex) {
       int64_t number = number_of(vertex);
       ASSERT_EQ(vertex->lock_word.load_relaxed(), number);
-      Ref payload = load_field<Ref>(vertex, kRight);
+      Ref payload = load_field<Ref>(vertex, right_offset());
       ASSERT_EQ(static_cast<size_t>(array_length(payload)), payload_length(number));
       ASSERT_EQ(load_element<int8_t>(payload, payload_length(number) - 1), static_cast<int8_t>(number));
     }
 
     void read_foreign_vertex() {
-      if (Ref vertex = load_element<Ref>(*test_.table_, below(kThreads * kRootsPerThread))) check_contents(vertex);
+      if (Ref vertex = load_element<Ref>(load_root(test_.table_), below(kThreads * kRootsPerThread)))
+        check_contents(vertex);
     }
 
     void hold_pinned() {
@@ -171,6 +173,7 @@ TEST_P(GraphMutationTest, MatchesTheModel) {
   flags.MaxTenuringThreshold = seed % 4;
   flags.StressMoveInterval = setting.stress_interval;
   is_concurrent_ = flags.StressConcurrentCycles = setting.markers > 0;
+  flags.UseZGC = setting.is_colored;
   flags.ConcGCThreads = setting.markers;
   start(setting.heap_size, setting.workers);
   table_ = new_global_handle(references(kThreads * kRootsPerThread));
@@ -186,15 +189,19 @@ TEST_P(GraphMutationTest, MatchesTheModel) {
   EXPECT_EQ(heap_->used_bytes(), 0U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Heaps, GraphMutationTest,
-                         testing::Values(MutationSetting{"OneWorker", 64 * kMiB, 2 * kMiB, 1, 0, 20'000},
-                                         MutationSetting{"ManyWorkers", 64 * kMiB, 4 * kMiB, 8, 0, 40'000},
-                                         MutationSetting{"TightHeap", 6 * kMiB, 0, 4, 0, 20'000, true},
-                                         MutationSetting{"OneMarker", 64 * kMiB, 0, 2, 0, 20'000, false, 1},
-                                         MutationSetting{"ManyMarkers", 64 * kMiB, 0, 8, 0, 20'000, false, 4},
-                                         MutationSetting{"MarkingInATightHeap", 6 * kMiB, 0, 4, 0, 10'000, true, 1},
-                                         MutationSetting{"MoveStress", 32 * kMiB, 0, 4, 500, 2000}),
-                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Heaps, GraphMutationTest,
+    testing::Values(MutationSetting{"OneWorker", 64 * kMiB, 2 * kMiB, 1, 0, 20'000},
+                    MutationSetting{"ManyWorkers", 64 * kMiB, 4 * kMiB, 8, 0, 40'000},
+                    MutationSetting{"TightHeap", 6 * kMiB, 0, 4, 0, 20'000, true},
+                    MutationSetting{"OneMarker", 64 * kMiB, 0, 2, 0, 20'000, false, 1},
+                    MutationSetting{"ManyMarkers", 64 * kMiB, 0, 8, 0, 20'000, false, 4},
+                    MutationSetting{"MarkingInATightHeap", 6 * kMiB, 0, 4, 0, 10'000, true, 1},
+                    MutationSetting{"MoveStress", 32 * kMiB, 0, 4, 500, 2000},
+                    MutationSetting{"Colored", 32 * kMiB, 2 * kMiB, 2, 0, 40'000, false, 0, true},
+                    MutationSetting{"ColoredBackToBack", 64 * kMiB, 0, 4, 0, 20'000, false, 4, true},
+                    MutationSetting{"ColoredInATightHeap", 6 * kMiB, 0, 2, 0, 20'000, true, 0, true}),
+    [](const auto& test) { return test.param.name; });
 
 }  // namespace
 }  // namespace weft

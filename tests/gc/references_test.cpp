@@ -7,19 +7,17 @@
 namespace weft {
 namespace {
 
-enum class PauseKind { kYoung, kFull };
+enum class PauseKind { kYoung, kFull, kColored };
+constexpr const char* kPauseKindNames[] = {"Young", "Full", "Colored"};
 
 class ReferenceTest : public HeapTest, public testing::WithParamInterface<PauseKind> {
  protected:
-  void SetUp() override { start(8 * kMiB); }
+  void SetUp() override {
+    flags.UseZGC = GetParam() == PauseKind::kColored;
+    start(8 * kMiB);
+  }
   void collect() { GetParam() == PauseKind::kYoung ? void(collect_young()) : collect_full(); }
 
-  Ref reference_to(Shape shape, Ref object) {
-    Rooted referent(self_, object);
-    Ref reference = try_instance(self_, *define_class(*boot_, shape, 32, {{special_offsets.reference_next, 1}}));
-    store_field<Ref>(reference, special_offsets.referent, referent.get());
-    return reference;
-  }
   static Ref referent_of(const Rooted& reference) { return load_field<Ref>(reference.get(), special_offsets.referent); }
 
   // As the Reference Handler does.
@@ -124,7 +122,7 @@ TEST_P(ReferenceTest, ClearedWeakHandleIsNotReusedUntilDeleted) {
   Ref* cleared = new_weak_handle(node(1));
   Ref* strong = new_global_handle(node(2));
   collect();
-  Ref* fresh = new_weak_handle(*strong);
+  Ref* fresh = new_weak_handle(load_root(strong));
   collect();
   EXPECT_EQ(load_weak_handle(cleared), nullptr);
   EXPECT_EQ(number_of(load_weak_handle(fresh)), 2);
@@ -135,8 +133,9 @@ TEST_P(ReferenceTest, ClearedWeakHandleIsNotReusedUntilDeleted) {
   delete_weak_handle(fresh);
 }
 
-INSTANTIATE_TEST_SUITE_P(Pauses, ReferenceTest, testing::Values(PauseKind::kYoung, PauseKind::kFull),
-                         [](const auto& test) { return test.param == PauseKind::kYoung ? "Young" : "Full"; });
+INSTANTIATE_TEST_SUITE_P(Pauses, ReferenceTest,
+                         testing::Values(PauseKind::kYoung, PauseKind::kFull, PauseKind::kColored),
+                         [](const auto& test) { return kPauseKindNames[static_cast<int>(test.param)]; });
 
 }  // namespace
 }  // namespace weft

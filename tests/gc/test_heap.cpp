@@ -18,24 +18,25 @@ void HeapTest::start(size_t max_heap, int workers) {
   flags.MaxHeapSize = max_heap;
   flags.ParallelGCThreads = workers;
   flags.VerifyAfterGC = flags.VerifyMarking = true;
+  is_concurrent_ |= flags.UseZGC;
   flags.UseParallelGC = !is_concurrent_;
   std::string error;
-  heap_.reset(static_cast<g1::G1Heap*>(Heap::create(error).release()));
+  heap_ = Heap::create(error);
   if (!heap_) fatal(error);
   special_offsets = {.mirror_class = 8,
                      .mirror_size = 16,
                      .loader_data = 8,
                      .referent = 8,
-                     .discovered = 12,
-                     .reference_next = 16,
-                     .soft_timestamp = 24};
+                     .discovered = 8 + reference_bytes,
+                     .reference_next = 8 + 2 * reference_bytes,
+                     .soft_timestamp = reference_size() - 8};
   boot_ = LoaderData::create(nullptr, false);
   boot_->pin();
   node_ = define_node_class(*boot_);
   mirror_ = define_class(*boot_, Shape::kMirror, kStaticField, {});
   byte_array_ = define_class(*boot_, Shape::kPrimitiveArray, array_base_offset(1), {});
   reference_array_ = define_class(*boot_, Shape::kReferenceArray, array_base_offset(reference_bytes), {});
-  reference_array_->element_shift = 2;
+  reference_array_->element_shift = static_cast<uint8_t>(std::countr_zero(reference_bytes));
 }
 
 void HeapTest::TearDown() {
@@ -75,8 +76,16 @@ Ref HeapTest::try_array(Thread& thread, const Class& klass, size_t length) {
 
 Ref HeapTest::node(int64_t number, const Class* klass) {
   Ref object = try_instance(self_, klass ? *klass : *node_);
-  if (object) store_field<int64_t>(object, kNumber, number);
+  if (object) store_field<int64_t>(object, number_offset(), number);
   return object;
+}
+
+Ref HeapTest::reference_to(Shape shape, Ref object) {
+  Rooted referent(self_, object);
+  Ref reference =
+      try_instance(self_, *define_class(*boot_, shape, reference_size(), {{special_offsets.reference_next, 1}}));
+  store_field<Ref>(reference, special_offsets.referent, referent.get());
+  return reference;
 }
 
 Ref HeapTest::mirror(Class& klass) {

@@ -10,10 +10,10 @@ class VerifierTest : public HeapTest {
     start();
     old_.set(chain(2));
     collect_full();
-    ASSERT_EQ(heap_->find_fault(self_), "");
+    ASSERT_EQ(g1_heap().find_fault(self_), "");
   }
   std::string problem() {
-    std::string fault = heap_->find_fault(self_);
+    std::string fault = g1_heap().find_fault(self_);
     return fault.substr(0, fault.find(':'));
   }
 
@@ -21,14 +21,14 @@ class VerifierTest : public HeapTest {
 };
 
 TEST_F(VerifierTest, FindsAStoreThatSkippedTheBarrier) {
-  *address_in<NarrowRef>(old_.get(), kRight) = encode(node(1));
+  *address_in<NarrowRef>(old_.get(), right_offset()) = encode(node(1));
   EXPECT_EQ(problem(), "young, but on a clean card");
 }
 
 TEST_F(VerifierTest, FindsAStaleReference) {
   Ref stale = node(1);
   collect_young();
-  store_field<Ref>(old_.get(), kRight, stale);
+  store_field<Ref>(old_.get(), right_offset(), stale);
   EXPECT_EQ(problem(), "not an object");
 }
 

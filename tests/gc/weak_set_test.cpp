@@ -70,7 +70,7 @@ TEST_F(WeakSetTest, HidesAndThenDropsWhatAMarkingHasNotReached) {
   drop_every(table.get(), 3);
   collect_young();
   ASSERT_NE(find(0), nullptr);
-  heap_->collect_concurrently(self_, "Test");
+  g1_heap().collect_concurrently(self_, "Test");
   EXPECT_EQ(found_before_sweep_, Ref{});
   EXPECT_EQ(count_differences(table.get()), 0U);
 }

@@ -4,8 +4,10 @@
 
 #include <vector>
 
+#include "base/machine.h"
 #include "tests/threads/test_threads.h"
 #include "threads/safe_mutex.h"
+#include "threads/thread_control.h"
 
 namespace weft {
 namespace {
@@ -204,23 +206,63 @@ TEST(Safepoint, ThreadsAttachAndDetachMeanwhile) {
   EXPECT_EQ(count_threads(self), 1);
 }
 
-TEST(Attach, ObserversHearOfSafepointsAndOfEveryEnd) {
+TEST(Handshake, TheFirstRequestComesBeforeEarlierAndLaterOnesAndBeforeASafepoint) {
+  AttachedThread self;
+  Thread& other = prepare_thread(self);
+  std::string order;
+  auto recorder = [&](char letter) {
+    return [&, letter](Thread& thread) {
+      if (&thread == &other) order += letter;
+    };
+  };
+  auto first = recorder('f'), ordinary = recorder('o');
+  for (bool by_safepoint : {false, true}) {
+    PendingHandshake earlier(ordinary);
+    std::optional<PendingHandshake> pass;
+    at_safepoint(self, "Test", [&] { pass.emplace(first, "Test", HandshakeOrder::kFirst); });
+    by_safepoint ? at_safepoint(self, "Test", [&] { order += 's'; }) : handshake_all(self, ordinary);
+    earlier.finish(self);
+    pass->finish(self);
+  }
+  EXPECT_EQ(order, "foofso");
+  abandon_thread(self, other);
+}
+
+// The late thread polls only once the requester has let the punctual one go and turned to a handshake.
+TEST(Safepoint, ABriefOneIsGivenUpWhileAThreadIsLate) {
+  if (available_processors() < 2) GTEST_SKIP() << "no thread spins on one processor";
+  AttachedThread self;
+  Thread& punctual = prepare_thread(self);
+  Flag is_running, is_over;
+  bool has_polled = false;
+  TestThread late(self, [&](Thread& thread) {
+    is_running.set();
+    spin_until([&] { return thread.poll_word.load(std::memory_order_relaxed) == kHandshakeBit; });
+    spin_until([&] { return punctual.state.load(std::memory_order_relaxed) == ThreadState::kSafe; });
+    has_polled = true;
+    poll_until(thread, is_over);
+  });
+  spin_until(is_running);
+  int runs = 0;
+  at_safepoint(self, "Test", [&] { runs += has_polled ? 1 : 100; }, SafepointLength::kBrief);
+  is_over.set();
+  EXPECT_EQ(runs, 1);
+  abandon_thread(self, punctual);
+}
+
+TEST(Attach, ObserversHearOfEveryEnd) {
   struct Recorder : ThreadObserver {
     void on_detach(Thread& thread) override { ended.push_back(&thread); }
-    void on_safepoint() override { safepoints++; }
     std::vector<Thread*> ended;
-    int safepoints = 0;
   } recorder;
   AttachedThread self;
   add_thread_observer(recorder);
   Thread* never_started = &prepare_thread(self);
-  at_safepoint(self, "Test", [&] { EXPECT_EQ(recorder.safepoints, 1); });
   EXPECT_EQ(count_threads(self), 2);
   abandon_thread(self, *never_started);
   Thread* started = &TestThread(self, [](Thread&) {}).thread();
   remove_thread_observer(recorder);
   EXPECT_EQ(count_threads(self), 1);
-  EXPECT_EQ(recorder.safepoints, 2);
   EXPECT_EQ(recorder.ended, (std::vector{never_started, started}));
 }
 

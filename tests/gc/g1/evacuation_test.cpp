@@ -8,14 +8,14 @@ using EvacuationTest = HeapTest;
 TEST_F(EvacuationTest, MovesLiveObjectsWithTheirLockWordsAndFreesTheRest) {
   start();
   Rooted kept(self_, chain(1000));
-  store_field<Ref>(kept.get(), kRight, kept.get());
+  store_field<Ref>(kept.get(), right_offset(), kept.get());
   kept.get()->lock_word.store_relaxed(0xabcd'ef01);
   chain(100'000);
   Ref before = kept.get();
   EXPECT_EQ(collect_young().kept_young[0], 1000 * node_->instance_size);
   EXPECT_NE(kept.get(), before);
   EXPECT_TRUE(is_chain(kept.get(), 1000));
-  EXPECT_EQ(load_field<Ref>(kept.get(), kRight), kept.get());
+  EXPECT_EQ(load_field<Ref>(kept.get(), right_offset()), kept.get());
   EXPECT_EQ(kept.get()->lock_word.load_relaxed(), 0xabcd'ef01);
   EXPECT_LE(heap_->used_bytes(), region_size());
 }
@@ -109,7 +109,7 @@ TEST_F(EvacuationTest, FreesAHumongousArrayOnceNoOldObjectHoldsIt) {
   EXPECT_EQ(kind_of(array), RegionKind::kHumongous);
   store_field<Ref>(holder.get(), kLeft, nullptr);
   collect_young();
-  EXPECT_EQ(heap_->regions().count(RegionKind::kHumongous), 0U);
+  EXPECT_EQ(g1_heap().regions().count(RegionKind::kHumongous), 0U);
 }
 
 TEST_F(EvacuationTest, DeadHumongousArrayKeepsNoElementAlive) {

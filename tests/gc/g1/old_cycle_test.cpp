@@ -16,10 +16,10 @@ class OldCycleTest : public HeapTest {
     flags.MaxTenuringThreshold = 0;
     flags.G1PeriodicGCInterval = 0;  // Or a timer could run a mixed pause before the test is ready for it.
   }
-  size_t count(RegionKind kind) const { return heap_->regions().count(kind); }
+  size_t count(RegionKind kind) const { return g1_heap().regions().count(kind); }
   // The barrier is switched off when the last candidate has gone.
   void run_whole_cycle() {
-    heap_->collect_concurrently(self_, "Test");
+    g1_heap().collect_concurrently(self_, "Test");
     while (is_snapshot_barrier_on()) collect_young();
   }
 };
@@ -58,7 +58,7 @@ TEST_F(OldCycleTest, MixedPausesCompactSparseRegions) {
     if (i % kKeptEvery != 0) store_element<Ref>(table.get(), i, nullptr);
   }
 
-  heap_->collect_concurrently(self_, "Test");
+  g1_heap().collect_concurrently(self_, "Test");
   // These stores come after the pass that built the remembered sets, so only the barrier knows of them.
   for (size_t i = 0; i < kNodes; i += kKeptEvery) {
     store_element<Ref>(table.get(), i + 1, load_element<Ref>(table.get(), i));
@@ -89,13 +89,13 @@ TEST_F(OldCycleTest, ThePendingListMayLeadIntoACandidate) {
   }
   collect_young();
   // The reference's region is the fullest candidate, and so is left for a later pause.
-  const Region* last = &heap_->regions().containing(load_element<Ref>(table.get(), kNodes / 2));
+  const Region* last = &g1_heap().regions().containing(load_element<Ref>(table.get(), kNodes / 2));
   for (size_t i = 0; i < kNodes; ++i) {
-    size_t kept_every = &heap_->regions().containing(load_element<Ref>(table.get(), i)) == last ? 5 : 10;
+    size_t kept_every = &g1_heap().regions().containing(load_element<Ref>(table.get(), i)) == last ? 5 : 10;
     if (i % kept_every != 0) store_element<Ref>(table.get(), i, nullptr);
   }
 
-  heap_->collect_concurrently(self_, "Test");
+  g1_heap().collect_concurrently(self_, "Test");
   Rooted newer(self_, new_doomed_reference());
   do collect_young();
   while (is_snapshot_barrier_on());
@@ -146,7 +146,7 @@ TEST_F(WeakSetInOldCycleTest, FollowsAnObjectThatAMixedPauseHasLeftInPlace) {
     if (i % kKeptEvery != 0) store_element<Ref>(table.get(), i, nullptr);
   }
 
-  heap_->collect_concurrently(self_, "Test");
+  g1_heap().collect_concurrently(self_, "Test");
   // The verifier sweeps every weak root, which would mend the set.
   flags.VerifyBeforeGC = flags.VerifyAfterGC = flags.VerifyMarking = false;
   Ref address = held.get();
@@ -165,8 +165,8 @@ TEST_F(OldCycleTest, TheSecondMarkingNoticesAnUnmarkedObject) {
   Ref last = load_field<Ref>(load_field<Ref>(head.get(), kLeft), kLeft);
   RootSources none;
   at_safepoint(self_, "Test", [&] {
-    EXPECT_EQ(find_marking_fault(heap_->regions(), Roots(none), [](Ref) { return false; }), "");
-    EXPECT_NE(find_marking_fault(heap_->regions(), Roots(none), [&](Ref object) { return object == last; }), "");
+    EXPECT_EQ(find_marking_fault(g1_heap().regions(), Roots(none), [](Ref) { return false; }), "");
+    EXPECT_NE(find_marking_fault(g1_heap().regions(), Roots(none), [&](Ref object) { return object == last; }), "");
   });
 }
 

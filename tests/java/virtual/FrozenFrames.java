@@ -1,5 +1,5 @@
 // What frozen frames keep alive and what they let go, through the library's own Continuation, which needs no scheduler.
-// modes: default interpreter eager cycles
+// modes: default interpreter eager cycles colored
 // javac: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 // flags: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED -Xmx32m
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 // Virtual and platform threads pass numbers through one small buffer with wait and notify, while another thread
 // interrupts them and takes their stack traces. None may be lost, and no thread may be left waiting.
-// modes: default eager cycles deoptimize tsan
+// modes: default eager cycles deoptimize colored tsan tsan_colored
 // flags: -Xmx32m --add-opens=java.base/jdk.internal.vm=ALL-UNNAMED
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;

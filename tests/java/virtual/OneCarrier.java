@@ -1,5 +1,5 @@
 // With a single carrier, a second virtual thread can run only if the first has really unmounted.
-// modes: default interpreter eager stress deoptimize tsan
+// modes: default interpreter eager stress deoptimize colored tsan tsan_colored
 // flags: -Djdk.virtualThreadScheduler.parallelism=1 -Djdk.virtualThreadScheduler.maxPoolSize=1 -Xss256k
 // flags: --add-opens=java.base/java.lang=ALL-UNNAMED
 import java.lang.reflect.Constructor;
