@@ -24,6 +24,8 @@ struct RuntimeEntries {
   void (*unwind)(Thread& self);
   // In place of monitor_enter() while a continuation is mounted. The slow path may then end on another thread.
   void (*monitor_enter_in_continuation)(Thread& self, Ref object) = nullptr;
+  // A safepoint that does not throw: a loop has used up the budget; see CodeRequest::counts_runs.
+  void (*budget_spent)(Thread& self) = nullptr;
 };
 // Filled in before the first compilation.
 inline constinit RuntimeEntries runtime_entries{};
@@ -33,11 +35,16 @@ bool is_supported(Opcode opcode);
 // The same for vectors of `lane`. Shifts are by constants.
 bool is_supported(Opcode opcode, BasicType lane);
 
+inline constexpr int32_t kTicksOfACall = 16;
+
 struct CodeRequest {
   Method* method = nullptr;
   // An entry for on-stack replacement does not check the stack: it takes the place of a frame that did fit.
   bool is_osr = false;
   std::string_view name;  // For the perf map; needed only if flags.DumpPerfMap.
+  // The code takes ticks off Method::calls_left, for each call and iteration. A call that finds none is interpreted.
+  bool counts_runs = false;
+  bool may_fault = false;  // There is a handler for CompiledCode::null_checks.
 };
 
 enum class BackendFailure : uint8_t { kNone, kCodeCacheFull, kFrameTooLarge };

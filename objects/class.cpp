@@ -43,6 +43,19 @@ Member* find_member(std::span<Member> members, std::span<uint16_t> lookup, const
 
 size_t Class::lookup_length(size_t members) { return members <= kLinearSearchMembers ? 0 : std::bit_ceil(2 * members); }
 
+// Interfaces with methods have the first choice, and of those the ones that were added last.
+void Class::index_secondary_supers() {
+  auto low = [](const void* address) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(address)); };
+  for (const Class* secondary : secondary_supers) {
+    SecondaryEntry& entry = secondary_table[secondary->secondary_place];
+    if (entry.type != 0 && entry.type != low(secondary)) crowded_places |= 1U << secondary->secondary_place;
+    entry = {low(secondary), 0};
+  }
+  for (const ItableEntry& entry : itable) {
+    if (entry.methods) secondary_table[entry.interface->secondary_place] = {low(entry.interface), low(entry.methods)};
+  }
+}
+
 void Class::index_members() {
   fill_member_lookup(methods, method_lookup);
   fill_member_lookup(fields, field_lookup);

@@ -38,17 +38,24 @@ struct ItableEntry {
   Method** methods;
 };
 
+// A secondary supertype and its ItableEntry::methods, if it has any. Metadata lies below 2 GiB.
+struct SecondaryEntry {
+  uint32_t type, methods;
+};
+
 // Lies at a multiple of kClassAlignment, followed by its vtable. Layout, supertypes and both dispatch tables are
 // complete before the class is published.
 struct Class : AccessFlags {
   static constexpr uint32_t kDisplayDepth = 8;
   static constexpr uint8_t kSecondary = kDisplayDepth;
+  static constexpr uint32_t kSecondaryPlaces = 16;
 
   Shape shape;
   BasicType element_type;  // Of an array; for a primitive class, the type itself.
   uint8_t element_shift;   // log2 of an element's size.
   // Its index in the display of each subtype, or kSecondary for interfaces, arrays of them and deep classes.
   uint8_t depth;
+  uint8_t secondary_place;  // Its index in the secondary_table of each subtype, if it is secondary.
   Shared<ClassState> state;
   bool has_finalizer : 1;  // Object.<init> registers the instance.
   bool is_hidden : 1;
@@ -65,6 +72,9 @@ struct Class : AccessFlags {
   Class* display[kDisplayDepth + 1];
   std::span<Class*> secondary_supers;  // All others, itself included if it is secondary.
   std::span<ItableEntry> itable;       // One for each superinterface, direct or not.
+  // A bit for each place that several secondary supertypes have. Only then may one be missing from the table.
+  uint32_t crowded_places;
+  SecondaryEntry secondary_table[kSecondaryPlaces];
   Ref* mirror_root;
   Shared<Class*> array_class;
 
@@ -105,6 +115,8 @@ struct Class : AccessFlags {
   bool is_subtype_of(const Class* other) const {
     if (display[other->depth] == other) return true;
     if (other->depth != kSecondary) return false;
+    if (secondary_table[other->secondary_place].type == reinterpret_cast<uintptr_t>(other)) return true;
+    if (!(crowded_places >> other->secondary_place & 1)) return false;
     for (const Class* secondary : secondary_supers) {
       if (secondary == other) return true;
     }
@@ -115,12 +127,17 @@ struct Class : AccessFlags {
   Method* select(Method* resolved) const {
     if (resolved->dispatch_index == Method::kNoDispatch) return resolved;
     if (!resolved->holder->is_interface()) return vtable()[resolved->dispatch_index];
+    if (SecondaryEntry entry = secondary_table[resolved->holder->secondary_place];
+        entry.type == reinterpret_cast<uintptr_t>(resolved->holder))
+      return reinterpret_cast<Method**>(uintptr_t{entry.methods})[resolved->dispatch_index];
     for (const ItableEntry& entry : itable) {
       if (entry.interface == resolved->holder) return entry.methods[resolved->dispatch_index];
     }
     return nullptr;
   }
 
+  // Fills secondary_table from secondary_supers and the itable.
+  void index_secondary_supers();
   // Declared here, or null.
   Method* find_method(const Symbol* method_name, const Symbol* descriptor) const;
   Field* find_field(const Symbol* field_name, const Symbol* descriptor) const;

@@ -1,8 +1,9 @@
 #include "objects/compiled_code.h"
 
-#include "objects/class.h"
+#include <algorithm>
+#include <atomic>
+
 #include "objects/code_cache.h"
-#include "objects/loader_data.h"
 
 namespace weft {
 namespace {
@@ -22,12 +23,9 @@ void CompiledCode::destroy(CompiledCode* code) {
   delete code;
 }
 
-// Relaxed: only a class that has instances is ever entered, and a handshake or a pause ends before any is freed.
-void CompiledCode::forget_dead_classes() {
-  for (Shared<uint64_t>& cache : inline_caches) {
-    const auto* klass = reinterpret_cast<const Class*>(cache.load_relaxed() & kClassMask);
-    if (klass && !klass->loader_data->is_live()) cache.store_relaxed(0);
-  }
+const std::byte* CompiledCode::null_check_failure(const std::byte* pc) const {
+  auto check = std::ranges::lower_bound(null_checks, pc - entry, {}, &NullCheck::access_offset);
+  return check != null_checks.end() && entry + check->access_offset == pc ? entry + check->failure_offset : nullptr;
 }
 
 }  // namespace weft

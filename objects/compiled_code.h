@@ -37,7 +37,15 @@ struct CallSite {
 
 struct CompilationRecord;  // Defined by whoever installs code: its assumptions, state and history.
 
+// An access that stands for a test for null, and where to go on if it faults. Both count from CompiledCode::entry.
+struct NullCheck {
+  uint32_t access_offset, failure_offset;
+};
+
 struct CompiledCode {
+  // Nothing is mapped below this address.
+  static constexpr size_t kNullPageBytes = 4096;
+
   // The code that holds `pc`, or null. Lock-free. The caller knows that it is not being destroyed.
   static CompiledCode* containing(const void* pc);
   // Frees it and its space in the code cache. No thread runs it or can still enter it. Thread-safe.
@@ -45,20 +53,20 @@ struct CompiledCode {
   // How many have been destroyed. A thread that runs code has seen the count for all that was at its address before.
   static uint64_t destructions();
 
-  // Before classes are unloaded, as their addresses will be reused. The code may be running.
-  void forget_dead_classes();
+  // Null unless `pc` is a NullCheck's access. Safe in a signal handler.
+  const std::byte* null_check_failure(const std::byte* pc) const;
 
   Method* method = nullptr;
   CompilationRecord* record = nullptr;
-  // In the code cache: `constants`, `inline_caches`, then the instructions from `entry` on.
+  // In the code cache: `constants`, then the instructions from `entry` on, then their tables and literals.
   std::span<std::byte> blob;
   const std::byte* entry = nullptr;
   // Null until the installer fills them in. The code loads from here, so the collector updates them in place.
   std::span<Ref> constants;
-  // A Class* in the low half and the Method* it selects in the high half.
-  std::span<Shared<uint64_t>> inline_caches;
-  uint32_t frame_slots = 0;     // Between the two return addresses.
-  std::vector<CallSite> sites;  // By ascending return_offset, which counts from `entry`.
+  uint32_t instruction_bytes = 0;
+  uint32_t frame_slots = 0;            // Between the two return addresses.
+  std::vector<CallSite> sites;         // By ascending return_offset, which counts from `entry`.
+  std::vector<NullCheck> null_checks;  // Ascending too.
   std::vector<uint8_t> metadata;
 };
 

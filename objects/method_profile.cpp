@@ -16,24 +16,36 @@ void TypeCounts::drop(uint32_t row) {
   }
 }
 
+std::string_view name_of(Trap trap) {
+  constexpr std::string_view kNames[] = {"unlinked", "unreached",     "failed check", "wrong type",  "slow path",
+                                         "hoisted",  "hoisted aside", "exception",    "initialized", "interpret"};
+  return kNames[static_cast<int>(trap)];
+}
+
 TypeCounts MethodProfile::types_at(uint32_t bci) const {
   TypeCounts types;
-  types.others = count_at(bci + 2);
-  types.saw_null = words()[bci + 2].load_relaxed() & kSawNull;
-  for (uint32_t row = 0; row < TypeCounts::kClasses; ++row) {
-    uint32_t word = words()[bci + row].load_relaxed();
+  types.others = count_at(bci, TypeCounts::kClasses);
+  types.saw_null = words_at(bci)[TypeCounts::kClasses].load_relaxed() & kSawNull;
+  uint32_t used = 0;
+  for (const Word& entry : std::span(words_at(bci), TypeCounts::kClasses)) {
+    uint32_t word = entry.load_relaxed(), count = word & kCountMask;
+    if (!profiled_class(word)) {
+      types.others += count;
+      continue;
+    }
+    uint32_t row = used++;
+    for (; row > 0 && types.counts[row - 1] < count; --row) {
+      types.classes[row] = types.classes[row - 1];
+      types.counts[row] = types.counts[row - 1];
+    }
     types.classes[row] = profiled_class(word);
-    (types.classes[row] ? types.counts[row] : types.others) += word & kCountMask;
-  }
-  if (types.counts[1] > types.counts[0]) {
-    std::swap(types.classes[0], types.classes[1]);
-    std::swap(types.counts[0], types.counts[1]);
+    types.counts[row] = count;
   }
   return types;
 }
 
 void MethodProfile::forget_dead_classes() {
-  for (Shared<uint32_t>& word : std::span(words(), code_length)) {
+  for (Word& word : std::span(words_at(0), words_at(code_length))) {
     Class* klass = profiled_class(word.load_relaxed());
     if (klass && !klass->loader_data->is_live()) word.store_relaxed(0);
   }

@@ -13,7 +13,7 @@ Node* Constants::object(Ref object) {
   auto index = static_cast<uint32_t>(found - entries_.begin());
   if (found == entries_.end()) entries_.push_back({handles_.add(object)});
   Node* node = graph_.object_constant(index);
-  node->flags |= kNonNull;
+  node->location = location_of(*object->klass());
   return node;
 }
 

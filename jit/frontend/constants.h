@@ -9,6 +9,9 @@
 
 namespace weft::jit {
 
+// For Node::location.
+inline uint32_t location_of(const Class& klass) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&klass)); }
+
 // Holds its objects as roots of the compiling thread, which is Running whenever it uses this.
 class Constants {
  public:

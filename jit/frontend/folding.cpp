@@ -1,6 +1,7 @@
 #include "jit/frontend/folding.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "objects/class.h"
 #include "objects/java_arithmetic.h"
@@ -259,6 +260,32 @@ Node* fold(Graph& graph, const Node& operation) {
   if (left->is_constant())
     return with_type(left->type, [&]<typename T>(T) { return fold_constants<T>(graph, operation); });
   return is_integral(left->type) ? fold_identity(operation.opcode, left, right) : nullptr;
+}
+
+bool canonicalize(Graph& graph, Node& operation) {
+  constexpr int64_t kSmall = 1 << 24;
+  if (operation.inputs.size() < 2) return false;
+  Node *&left = operation.inputs[0], *&right = operation.inputs[1];
+  if (has_address(operation.opcode)) {
+    if (!right->is_constant() || right->value < 0 || right->value >= kSmall || operation.value >= kSmall) return false;
+    if (right == graph.int_constant(0) && operation.shift == 0) return false;
+    operation.value += right->value << std::exchange(operation.shift, 0);
+    right = graph.int_constant(0);
+    return true;
+  }
+  if (!is_integral(operation.type)) return false;
+  bool changed = (effects_of(operation.opcode) & kCommutes) && left->is_constant() && !right->is_constant();
+  if (changed) std::swap(left, right);
+  if (!right->is_constant()) return changed;
+  if (operation.is(Opcode::kSub)) {
+    operation.opcode = Opcode::kAdd;
+    right = graph.constant(operation.type, java::negate(right->value));
+    changed = true;
+  }
+  if (!operation.is(Opcode::kAdd) || !left->is(Opcode::kAdd) || !left->input(1)->is_constant()) return changed;
+  right = graph.constant(operation.type, java::add(right->value, left->input(1)->value));
+  left = left->input(0);
+  return true;
 }
 
 bool computes_the_same(const Node& a, const Node& b) {

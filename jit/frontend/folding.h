@@ -19,6 +19,10 @@ Range range_of(const Node* node);
 // of a commutative operation is on the right.
 Node* fold(Graph& graph, const Node& operation);
 
+// Rewrites `operation` in place to the form that folds and matches best: constants go right, added ones are summed, and
+// a constant index becomes an offset. Returns whether it has.
+bool canonicalize(Graph& graph, Node& operation);
+
 // For two operations without effects.
 bool computes_the_same(const Node& a, const Node& b);
 

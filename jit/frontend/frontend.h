@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "jit/frontend/constants.h"
+#include "jit/passes/pipeline.h"
 
 namespace weft::jit {
 
@@ -11,6 +12,7 @@ struct GraphRequest {
   Method& method;
   // Enter at this loop header, with the frame's locals and then its locked object as the arguments.
   std::optional<uint32_t> osr_bci;
+  Pipeline pipeline = Pipeline::kFull;
 };
 
 // Whether build_graph() takes the method at all.

@@ -17,6 +17,19 @@ constexpr uint32_t kMaxNodes = 40000;
 // For all interpreted frames that one deoptimisation builds in the slack below the stack's limit.
 constexpr uint32_t kMaxSlotsOfScopes = 4096;
 
+struct Limits {
+  size_t hot_bytes;   // Of bytecode, for a hot site.
+  size_t code_bytes;  // Of the callee's own compiled code.
+  size_t nodes;       // In the graph, for a site that is not in a loop.
+};
+
+Limits limits_of(Pipeline pipeline) {
+  constexpr size_t kQuickDivisor = 5;
+  size_t divisor = pipeline == Pipeline::kQuick ? kQuickDivisor : 1;
+  return {static_cast<size_t>(flags.FreqInlineSize) / divisor, flags.InlineSmallCode / divisor,
+          static_cast<size_t>(flags.InlineNodeBudget) / divisor};
+}
+
 bool is_inlinable(const Method& target, const Method& root) {
   // The graph takes the current thread to be a constant, unless its own method says otherwise.
   return target.kind == MethodKind::kBytecode && !target.dont_inline && !target.is_abstract() &&
@@ -48,12 +61,13 @@ bool Parser::should_inline(Method& target, Arguments arguments) {
     // What a callee does with a new object can be followed, and perhaps the object is then not needed.
     bool takes_new_object =
         std::any_of(arguments.begin(), arguments.end(), [](const Node* value) { return value->is(Opcode::kNew); });
-    auto budget = static_cast<uint32_t>(flags.InlineNodeBudget);
-    if (graph_.node_id_limit() > (frequency > 1 || takes_new_object ? 2 * budget : budget)) return false;
-    size_t small_code = takes_new_object ? 3 * flags.InlineSmallCode : flags.InlineSmallCode;
-    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > small_code) return false;
+    Limits limits = limits_of(request_.pipeline);
+    if (takes_new_object) limits = {limits.hot_bytes * 2, limits.code_bytes * 3, limits.nodes};
+    if (graph_.node_id_limit() > (frequency > 1 || takes_new_object ? 2 * limits.nodes : limits.nodes)) return false;
+    if (CompiledCode* code = target.compiled.load_acquire(); code && code->blob.size() > limits.code_bytes)
+      return false;
     bool is_hot = frequency >= kHotFrequency && target.profile.load_relaxed();
-    return size <= static_cast<size_t>(is_hot ? flags.FreqInlineSize : flags.MaxInlineSize);
+    return size <= std::max(static_cast<size_t>(flags.MaxInlineSize), is_hot ? limits.hot_bytes : 0);
   };
   return is_worthwhile() && vm_.prepare_to_interpret(target);
 }

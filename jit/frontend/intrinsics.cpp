@@ -208,6 +208,7 @@ void Intrinsics::box() {
   parser_.inline_call(method_, arguments_, boxing);
   std::span<Node*> results = build_.bind(boxing.returns);
   if (results.empty()) return;
+  if (results[0]->is(Opcode::kPhi)) results[0]->location = location_of(*method_.holder);
   build_.facts().assume(Condition::kNotEqual, results[0], build_.zero(Type::kRef));
   build_.assume_loaded(parser_.field_access(results[0], parser_.boot_field(method_.holder->name->view(), "value")),
                        argument(0));

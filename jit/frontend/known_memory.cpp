@@ -7,10 +7,15 @@
 namespace weft::jit {
 namespace {
 
-// Nodes are numbered as they are built, and a value from before an allocation cannot be its object.
-bool is_allocated_after(const Node* object, const Node* other) {
-  return (object->is(Opcode::kNew) || object->is(Opcode::kNewArray)) &&
-         (other->id < object->id || other->is_floating_constant());
+// Passes copy and move nodes, so their numbers do not tell which came first.
+bool is_older_or_new(const Node* value) {
+  return value->is(Opcode::kNew) || value->is(Opcode::kNewArray) || value->is(Opcode::kParameter) ||
+         value->is_floating_constant();
+}
+
+bool is_other_than_new(const Node* object, const Node* other) {
+  if ((!object->is(Opcode::kNew) && !object->is(Opcode::kNewArray)) || other == object) return false;
+  return is_older_or_new(other) || (other->block && other->block->dominator_depth < object->block->dominator_depth);
 }
 
 bool has_same_base_and_index(const Node& a, const Node& b) {
@@ -19,7 +24,7 @@ bool has_same_base_and_index(const Node& a, const Node& b) {
 
 bool may_overlap(const Node& a, const Node& b) {
   if (a.location != b.location && a.location != kAnyLocation && b.location != kAnyLocation) return false;
-  if (is_allocated_after(a.input(0), b.input(0)) || is_allocated_after(b.input(0), a.input(0))) return false;
+  if (is_other_than_new(a.input(0), b.input(0)) || is_other_than_new(b.input(0), a.input(0))) return false;
   if (!has_same_base_and_index(a, b)) return true;
   auto end_of = [](const Node& access) {
     return access.value + (access.flags & kRawReference ? sizeof(Slot) : size_of(access.memory_type));
@@ -45,7 +50,6 @@ Node* KnownMemory::find(const Node& load) const {
 
 void KnownMemory::update(Node* node) {
   uint16_t effects = node->effects();
-  if (effects & kSafepoint) newest_object_ = node->is(Opcode::kNew) ? node : nullptr;
   if (effects & kOrders) keep_immutable();
   if (node->is(Opcode::kCallLeaf) && (effects & kWrites))
     forget_if([&](const Node* known) { return known->location == node->location || known->location == kAnyLocation; });
@@ -60,13 +64,18 @@ void KnownMemory::update(Node* node) {
 
 void KnownMemory::keep_immutable() {
   forget_if([](const Node* known) { return !(known->flags & kImmutable); });
-  newest_object_ = nullptr;
+}
+
+void KnownMemory::forget_what_may_change(const Node& node) {
+  uint16_t effects = node.effects();
+  if ((effects & kOrders) || ((effects & kWrites) && node.location == kAnyLocation)) keep_immutable();
+  if (effects & kWrites)
+    forget_if([&](const Node* known) { return known->location == node.location || known->location == kAnyLocation; });
 }
 
 void KnownMemory::intersect(const KnownMemory& other) {
   auto others = std::span(other.accesses_.begin(), other.count_);
   forget_if([&](Node* known) { return std::find(others.begin(), others.end(), known) == others.end(); });
-  if (newest_object_ != other.newest_object_) newest_object_ = nullptr;
 }
 
 }  // namespace weft::jit

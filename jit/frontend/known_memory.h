@@ -15,10 +15,9 @@ class KnownMemory {
   void update(Node* node);
   // What survives code that is not known, such as the rest of a loop.
   void keep_immutable();
+  // What survives `node`, whatever its operands are.
+  void forget_what_may_change(const Node& node);
   void intersect(const KnownMemory& other);
-
-  // Whether `object` was allocated with no safepoint since, so that no collection has seen it.
-  bool is_newest_object(const Node* object) const { return object == newest_object_; }
 
  private:
   static constexpr size_t kCapacity = 20;
@@ -28,7 +27,6 @@ class KnownMemory {
 
   std::array<Node*, kCapacity> accesses_;  // Oldest first.
   size_t count_ = 0;
-  const Node* newest_object_ = nullptr;
 };
 
 }  // namespace weft::jit

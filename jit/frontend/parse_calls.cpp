@@ -1,4 +1,7 @@
 // Calls: finding the target, and then inlining or calling it.
+#include <algorithm>
+#include <ranges>
+
 #include "gc/access.h"
 #include "gc/concurrent_unloading.h"
 #include "jit/frontend/intrinsics.h"
@@ -82,24 +85,26 @@ void Parser::invoke_virtual(Method& resolved, Arguments arguments, Invocation& c
   if (has_profile) invoke_by_profile(resolved, arguments, call);
   if (!build_.is_reachable()) return;
 
-  Node* klass = build_.class_of(arguments[0]);
-  Node* selected = nullptr;
-  if (resolved.holder->is_interface()) {
-    constants_.depend_on(*resolved.holder);
-    selected = build_.compute(
-        {.opcode = Opcode::kSelectInterface, .type = Type::kLong, .value = reinterpret_cast<int64_t>(&resolved)},
-        {klass});
-    guard(!build_.is_zero(selected), Trap::kInterpret);
-  } else {
-    selected = build_.load_metadata(BasicType::kLong, klass, sizeof(Class) + sizeof(Method*) * resolved.dispatch_index);
-    // A builtin is dear to call, so it is worth asking whether this is the one.
-    if (resolved.kind == MethodKind::kBuiltin && resolved.is_intrinsic_candidate) {
-      Path overridden = build_.branch({Condition::kEqual, selected, constants_.method(resolved)}, 0.3F);
-      invoke_direct(resolved, arguments, call);
-      build_.resume(overridden);
-    }
+  if (has_profile) add_checkpoint(scope_->bci, scope_->top_before);
+  Node* selected = select_at_run_time(resolved, arguments[0]);
+  if (resolved.holder->is_interface()) guard(!build_.is_zero(selected), Trap::kInterpret);
+  // A builtin is dear to call, so it is worth asking whether this is the one.
+  if (resolved.kind == MethodKind::kBuiltin && resolved.is_intrinsic_candidate) {
+    Path overridden = build_.branch({Condition::kEqual, selected, constants_.method(resolved)}, 0.3F);
+    invoke_direct(resolved, arguments, call);
+    build_.resume(overridden);
   }
   emit_call(selected, resolved, arguments, call);
+}
+
+Node* Parser::select_at_run_time(Method& resolved, Node* receiver) {
+  Node* klass = build_.class_of(receiver);
+  if (!resolved.holder->is_interface())
+    return build_.load_metadata(BasicType::kLong, klass, sizeof(Class) + sizeof(Method*) * resolved.dispatch_index);
+  constants_.depend_on(*resolved.holder);
+  return build_.compute(
+      {.opcode = Opcode::kSelectInterface, .type = Type::kLong, .value = reinterpret_cast<int64_t>(&resolved)},
+      {klass});
 }
 
 // By the receiver's type and the classes loaded so far.
@@ -130,14 +135,34 @@ void Parser::invoke_by_profile(Method& resolved, Arguments arguments, Invocation
     if (only && !only->is_interface() && !only->is_abstract()) types = {.classes = {only}, .counts = {1}};
     if (only) constants_.depend_on(*only);
   }
-  auto remaining = static_cast<float>(types.total());
+  auto target_of = [&](uint32_t row) {
+    const Class* klass = types.classes[row];
+    Method* target = klass && klass->is_subtype_of(resolved.holder) ? klass->select(&resolved) : nullptr;
+    return target && !target->is_abstract() ? target : nullptr;
+  };
+  auto total = static_cast<float>(types.total());
+  uint32_t classes = 0, with_first_target = 0;
+  for (; classes < TypeCounts::kClasses && types.classes[classes]; ++classes)
+    with_first_target += target_of(classes) == target_of(0);
   bool is_complete = types.others == 0 && !has_trapped(Trap::kWrongType) && prunes_unreached_;
-  for (uint32_t row = 0; row < TypeCounts::kClasses && types.classes[row] && build_.is_reachable(); ++row) {
+  if (classes > 2 && with_first_target == classes && target_of(0))
+    return invoke_common_target(resolved, *target_of(0), arguments, call, types.others == 0 ? 0.98F : 0.8F);
+
+  // Each test costs the classes that fail it. One that few pass is worth it only where no call is left at all.
+  constexpr size_t kSmallTargetBytes = 40;
+  uint32_t most_classes = is_full() ? TypeCounts::kClasses : 2;
+  auto is_small = [&](uint32_t row) { return target_of(row) && target_of(row)->code.size() <= kSmallTargetBytes; };
+  is_complete &=
+      classes <= most_classes && (classes <= 2 || std::ranges::all_of(std::views::iota(0U, classes), is_small));
+  float remaining = total;
+  for (uint32_t row = 0; row < std::min(classes, most_classes) && build_.is_reachable(); ++row) {
     Class& klass = *types.classes[row];
-    Method* target = klass.is_subtype_of(resolved.holder) ? klass.select(&resolved) : nullptr;
-    float share = (static_cast<float>(types.counts[row]) + 0.01F) / (remaining + 0.1F);
-    remaining -= static_cast<float>(types.counts[row]);
-    if (!target || target->is_abstract() || (share < 0.45F && !is_complete)) return;
+    Method* target = target_of(row);
+    auto count = static_cast<float>(types.counts[row]);
+    float share = (count + 0.01F) / (remaining + 0.1F);
+    remaining -= count;
+    bool is_common = share >= 0.45F || (is_full() && is_small(row) && count >= 0.12F * total);
+    if (!target || (!is_common && !is_complete)) return;
     Test is_that_class = {Condition::kEqual, build_.class_of(arguments[0]), constants_.klass(klass)};
     // An inlined method's profile also counts the calls that came from elsewhere.
     if (build_.decide(is_that_class) == false) {
@@ -145,7 +170,7 @@ void Parser::invoke_by_profile(Method& resolved, Arguments arguments, Invocation
       continue;
     }
     Path other;
-    if (is_complete && (row + 1 == TypeCounts::kClasses || !types.classes[row + 1])) {
+    if (is_complete && row + 1 == classes) {
       guard(is_that_class, Trap::kWrongType);
     } else {
       other = build_.branch(is_that_class, std::min(share, 0.98F));
@@ -153,6 +178,15 @@ void Parser::invoke_by_profile(Method& resolved, Arguments arguments, Invocation
     invoke_direct(*target, arguments, call);
     build_.resume(other);
   }
+}
+
+// Where many classes inherit one method, a test of the method covers them all.
+void Parser::invoke_common_target(Method& resolved, Method& target, Arguments arguments, Invocation& call,
+                                  float share) {
+  Node* selected = select_at_run_time(resolved, arguments[0]);
+  Path other = build_.branch({Condition::kEqual, selected, constants_.method(target)}, share);
+  invoke_direct(target, arguments, call);
+  build_.resume(other);
 }
 
 void Parser::invoke_direct(Method& target, Arguments arguments, Invocation& call) {

@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "jit/frontend/parser.h"
+#include "jit/passes/passes.h"
 #include "objects/descriptor.h"
 
 namespace weft::jit {
@@ -11,11 +12,12 @@ namespace {
 // Deoptimisation must be able to build the frame in the slack below the stack's limit.
 constexpr uint32_t kMaxFrameSlots = 2048;
 constexpr size_t kMaxCompiledCodeBytes = 16000;
-constexpr uint32_t kRecompilationsThatPrune = 6;
+constexpr uint32_t kRecompilationsThatPrune = 8;
 constexpr uint32_t kRecompilationsThatFoldCallSites = 12;
 // A branch that has gone one way this often, and never the other, is not expected to.
 constexpr uint32_t kBranchesToPrune = 24;
 constexpr float kAssumedIterations = 8;
+constexpr float kShareOfACaseTestedFirst = 0.7F;
 
 // The conditions of ifeq to ifle, and of if_icmpeq to if_acmpne, are in the order of Condition's.
 Condition branch_condition(int ordinal) { return static_cast<Condition>(ordinal % 6); }
@@ -60,6 +62,10 @@ void Parser::parse() {
   Method& method = request_.method;
   FlowAnalysis flow(method, request_.osr_bci);
   MethodScope scope{nullptr, method, flow, method.profile.load_acquire(), nullptr};
+  if (Ref stand_in = is_full() ? vm_.stand_in() : nullptr) {
+    graph_.stand_in = constants_.object(stand_in);
+    graph_.stand_in->location = kAnyLocation;
+  }
   open_scope(scope);
   if (request_.osr_bci) {
     take_osr_locals(*request_.osr_bci);
@@ -165,13 +171,18 @@ void Parser::begin_loop(MethodScope::Target& target) {
     if (!value || is_invariant) continue;
     target.phis[slot] = graph_.new_phi(target.header, value->type);
     graph_.append_input(target.phis[slot], value);
+    if (is_full() && is_reducible && value->type == Type::kRef && facts_.is_non_null(value)) {
+      if (ObjectType type = facts_.type_of(value); type.is_exact)
+        target.phis[slot]->location = location_of(*type.klass);
+    }
     value = target.phis[slot];
   }
   if (!scope.block->is_loop_header) return;
   build_.set_frequency(build_.frequency() * kAssumedIterations);
   scope.bci = scope.block->start;
   Node* poll = build_.add(Opcode::kPoll, Type::kVoid, {}, make_state(scope, scope.bci, scope.top));
-  poll->value = is_reducible && !has_trapped(Trap::kHoisted);  // See hoist_loop_invariants().
+  if (is_reducible && !has_trapped(Trap::kHoisted))
+    poll->value = is_full() && !has_trapped(Trap::kHoistedAside) ? kHoistsLikelyChecks : kHoistsSureChecks;
 }
 
 void Parser::parse_block() {
@@ -240,6 +251,7 @@ void Parser::parse_instruction(uint32_t bci) {
 void Parser::go_to(uint32_t bci) {
   MethodScope& scope = *scope_;
   if (!build_.is_reachable()) return;
+  if (build_.block()->nodes.empty()) add_checkpoint(bci, scope.top);
   Bytecode opcode = opcode_at(code(), bci);
   if (scope.caller && !scope.locked && is_return(opcode)) {
     uint32_t top = scope.top;
@@ -285,11 +297,17 @@ void Parser::parse_branch(Test test, uint32_t bci) {
   bool leaves_loop = scope.flow.block_at(taken ? next_bci : taken_bci).loop_depth < scope.block->loop_depth;
   bool is_osr_exit = leaves_loop && request_.osr_bci && !scope.caller;
   if (is_one_sided && prunes_unreached_ && !is_osr_exit && !has_trapped(Trap::kUnreached)) {
+    // The state need not hold the outcome of a test, when only the other outcome leads there.
+    bool tests_outcome =
+        test.left->is(Opcode::kTest) && test.right->is_constant(0) && test.condition <= Condition::kNotEqual;
+    if (tests_outcome && !flags.DeoptimizeAtGuards && !scope.state_before && scope.bci == bci) {
+      bool fails_if_set = (test.condition == Condition::kEqual) == (taken != 0);
+      std::ranges::replace(state_before()->values, test.left, build_.int_constant(fails_if_set));
+    }
     guard(taken ? test : !test, Trap::kUnreached);
     return go_to(taken ? taken_bci : next_bci);
   }
-  float probability = (static_cast<float>(taken) + 0.25F) / (static_cast<float>(taken + not_taken) + 0.5F);
-  Path other = build_.branch(test, probability);
+  Path other = build_.branch(test, share_taken({taken, not_taken}));
   go_to(taken_bci);
   build_.resume(other);
   go_to(next_bci);
@@ -299,13 +317,34 @@ void Parser::parse_switch() {
   Switch table(code(), scope_->bci);
   std::vector<uint32_t> targets = {table.default_target()};
   std::unordered_map<uint32_t, uint32_t> successors = {{targets[0], 0}};
+  // A case that has not run yet may still come to.
+  auto weight_of = [&](uint32_t index) {
+    return 0.25F + static_cast<float>(scope_->profile ? scope_->profile->count_at(scope_->bci, index) : 0);
+  };
+  std::vector<float> shares = {weight_of(table.case_count())};
+  float total = shares[0];
   std::vector<SwitchCase> cases;
+  uint32_t commonest = 0;
   for (uint32_t i = 0; i < table.case_count(); ++i) {
     auto [entry, is_new] = successors.try_emplace(table.target(i), targets.size());
     if (is_new) targets.push_back(entry->first);
     if (entry->second != 0) cases.push_back({table.key(i), entry->second});
+    shares.resize(targets.size());
+    shares[entry->second] += weight_of(i);
+    total += weight_of(i);
+    if (weight_of(i) > weight_of(commonest)) commonest = i;
   }
-  std::span<Path> paths = build_.switch_on(pop(), targets.size(), cases);
+  Node* key = pop();
+  if (float share = weight_of(commonest) / total; share > kShareOfACaseTestedFirst && !cases.empty()) {
+    Path others = build_.branch({Condition::kEqual, key, build_.int_constant(table.key(commonest))}, share);
+    go_to(table.target(commonest));
+    build_.resume(others);
+    std::erase_if(cases, [&](SwitchCase entry) { return entry.key == table.key(commonest); });
+    shares[successors[table.target(commonest)]] -= weight_of(commonest) - 0.01F;
+    total -= weight_of(commonest);
+  }
+  for (float& share : shares) share /= total;
+  std::span<Path> paths = build_.switch_on(key, shares, cases);
   for (size_t i = 0; i < paths.size(); ++i) {
     build_.resume(paths[i]);
     go_to(targets[i]);
@@ -354,6 +393,10 @@ void Parser::push_merged(Label& label) {
 void Parser::stress_deoptimization() {
   build_.add(Opcode::kCallRuntime, Type::kVoid, {}, state_before())->value =
       reinterpret_cast<int64_t>(vm_.runtime_calls().stress_deoptimization);
+}
+
+void Parser::add_checkpoint(uint32_t bci, uint32_t top) {
+  if (graph_.stand_in) build_.add(Opcode::kCheckpoint, Type::kVoid, {}, make_state(*scope_, bci, top));
 }
 
 FrameState* Parser::make_state(MethodScope& scope, uint32_t bci, uint32_t top) {

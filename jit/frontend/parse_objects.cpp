@@ -314,9 +314,10 @@ TypeCounts Parser::profiled_types() {
   return types;
 }
 
-// Finding an interface among a class's takes a search, which a guess at the class itself saves.
+// Testing for the class itself is the quickest, and settles later tests and calls too. It is one more bet to lose.
 void Parser::speculate_on_class(Node* object, const Class& wanted) {
-  if (wanted.depth != Class::kSecondary || has_trapped(Trap::kWrongType) || facts_.is_instance(object, wanted)) return;
+  if (!is_full() || has_no_subtypes(wanted) || has_trapped(Trap::kWrongType) || facts_.is_instance(object, wanted))
+    return;
   TypeCounts types = profiled_types();
   if (!types.classes[0] || types.total() != types.counts[0] || types.saw_null || !prunes_unreached_) return;
   guard(!build_.is_null(object), Trap::kWrongType);
@@ -335,10 +336,18 @@ void Parser::check_cast(Node* object, Node* klass, bool expects_null, FunctionRe
   if (wanted && build_.is_reachable()) facts_.assume_type(object, {wanted});
 }
 
-void Parser::instance_of(Node* object, Node* klass, Label& results) {
-  build_.jump_if(build_.is_null(object), results, {build_.int_constant(0)}, 0.1F);
-  build_.jump_if({Condition::kSubtype, build_.class_of(object), klass}, results, {build_.int_constant(1)});
+void Parser::instance_of(Node* object, Node* klass, Label& results, float probability) {
+  build_.jump_if(build_.is_null(object), results, {build_.int_constant(0)}, 0.1F * (1 - probability));
+  build_.jump_if({Condition::kSubtype, build_.class_of(object), klass}, results, {build_.int_constant(1)}, probability);
   build_.jump(results, {build_.int_constant(0)});
+}
+
+// As the branch that follows an instanceof has seen it.
+float Parser::share_of_instances() const {
+  Bytecode next = opcode_at(code(), scope_->next_bci);
+  if (!scope_->profile || (next != Bytecode::kIfeq && next != Bytecode::kIfne)) return 0.5F;
+  float taken = share_taken(scope_->profile->branch_at(scope_->next_bci));
+  return next == Bytecode::kIfne ? taken : 1 - taken;
 }
 
 // Null passes either instruction without resolving its class.
@@ -351,13 +360,14 @@ void Parser::parse_type_test(Bytecode opcode) {
   }
   speculate_on_class(object, *wanted);
   Node* klass = constants_.klass(*wanted);
-  if (opcode == Bytecode::kInstanceOf) {
-    Label results;
-    instance_of(object, klass, results);
-    return push_merged(results);
-  }
   TypeCounts types = scope_->profile ? scope_->profile->types_at(scope_->bci) : TypeCounts{};
   bool expects_null = types.saw_null || types.total() == 0 || has_trapped(Trap::kWrongType) || !prunes_unreached_;
+  if (opcode == Bytecode::kInstanceOf) {
+    if (!expects_null && is_full()) guard(!build_.is_null(object), Trap::kWrongType);
+    Label results;
+    instance_of(object, klass, results, share_of_instances());
+    return push_merged(results);
+  }
   check_cast(object, klass, expects_null, [&](Test test) { check(test, Failure::kClassCast, test.left, klass); });
   push(object);
 }

@@ -86,6 +86,8 @@ class Parser {
   // Pushes the value that each path to `label` has brought, and goes on with the next instruction.
   void push_merged(Label& label);
   void stress_deoptimization();
+  // Lets escape analysis make objects here, where the interpreter could go on at `bci`.
+  void add_checkpoint(uint32_t bci, uint32_t top);
 
   // States and traps.
   FrameState* make_state(MethodScope& scope, uint32_t bci, uint32_t top);
@@ -137,7 +139,8 @@ class Parser {
   void speculate_on_class(Node* object, const Class& wanted);
   // `check` is given a test that must hold for the cast to succeed.
   void check_cast(Node* object, Node* klass, bool expects_null, FunctionRef<void(Test)> check);
-  void instance_of(Node* object, Node* klass, Label& results);
+  void instance_of(Node* object, Node* klass, Label& results, float probability = 0.5F);
+  float share_of_instances() const;
   void parse_type_test(Bytecode opcode);
   void parse_monitor(Bytecode opcode);
 
@@ -157,7 +160,9 @@ class Parser {
   void check_receiver(Node* receiver, Class& interface);
   void invoke_virtual(Method& resolved, Arguments arguments, Invocation& call, bool has_profile);
   Method* select_statically(Method& resolved, Node* receiver);
+  Node* select_at_run_time(Method& resolved, Node* receiver);
   void invoke_by_profile(Method& resolved, Arguments arguments, Invocation& call);
+  void invoke_common_target(Method& resolved, Method& target, Arguments arguments, Invocation& call, float share);
   void invoke_direct(Method& target, Arguments arguments, Invocation& call);
   void invoke_handle_primitive(Method& primitive, Arguments arguments, Invocation& call);
   void emit_call(Node* method, const Method& declared, Arguments arguments, Invocation& call);
@@ -167,6 +172,7 @@ class Parser {
   // inlining_policy.cpp
   bool should_inline(Method& target, Arguments arguments);
 
+  bool is_full() const { return request_.pipeline == Pipeline::kFull; }
   Bytes code() const { return scope_->method.code; }
   ConstantPool& pool() const { return *scope_->method.pool; }
   uint16_t pool_index() const { return pool_index_at(code(), scope_->bci); }
@@ -186,6 +192,11 @@ class Parser {
   bool folds_call_sites_;
   bool has_calls_ = false;
 };
+
+// Never quite 0 or 1.
+inline float share_taken(BranchCounts counts) {
+  return (static_cast<float>(counts.taken) + 0.25F) / (static_cast<float>(counts.taken + counts.not_taken) + 0.5F);
+}
 
 inline bool must_inline(const Method& method) { return method.force_inline || method.is_lambda_form; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/frontend/folding.h"
+#include "jit/ir/editing.h"
 
 namespace weft::jit {
 namespace {
@@ -55,18 +56,16 @@ void PathBuilder::enter(Block* block) {
 }
 
 Node* PathBuilder::append_copy(const Node& operation) {
-  Node* node = graph_.new_node(operation.opcode, operation.type, operation.inputs);
-  Node copy = operation;
-  copy.id = node->id;
-  copy.inputs = node->inputs;
-  *node = copy;
+  Node* node = copy_node(graph_, operation);
   memory_.update(node);
   return emit_.append(node);
 }
 
 Node* PathBuilder::compute(Node operation, std::initializer_list<Node*> inputs) {
   if (!is_reachable()) return zero(operation.type);
-  operation.inputs = {const_cast<Node**>(inputs.begin()), inputs.size()};
+  Node* operands[4];
+  operation.inputs = {operands, std::ranges::copy(inputs, operands).out};
+  canonicalize(graph_, operation);
   if (Node* folded = fold(graph_, operation)) return folded;
   if (Node* available = facts_.find_equivalent(operation)) return available;
   Node* node = append_copy(operation);
@@ -75,13 +74,6 @@ Node* PathBuilder::compute(Node operation, std::initializer_list<Node*> inputs) 
 }
 
 Node* PathBuilder::binary(Opcode opcode, Node* left, Node* right) {
-  if (is_integral(left->type)) {
-    if (opcode == Opcode::kSub && right->is_constant())
-      return binary(Opcode::kAdd, left, unary(Opcode::kNeg, right->type, right));
-    if ((effects_of(opcode) & kCommutes) && left->is_constant()) std::swap(left, right);
-    if (opcode == Opcode::kAdd && right->is_constant() && left->is(Opcode::kAdd) && left->input(1)->is_constant())
-      return binary(opcode, left->input(0), binary(opcode, left->input(1), right));
-  }
   return compute({.opcode = opcode, .type = left->type}, {left, right});
 }
 
@@ -142,24 +134,22 @@ Node* PathBuilder::class_of_mirror(Node* mirror) {
 
 // `inputs` has room for the base and the index at its start.
 Node PathBuilder::access_node(Opcode opcode, Access access, std::span<Node*> inputs) {
-  Address& address = access.address;
-  if (address.index && address.index->is_constant() && address.index->value >= 0 && address.index->value < (1 << 24) &&
-      address.offset < (1 << 24)) {
-    address = {address.base, address.offset + static_cast<int32_t>(address.index->value << address.shift)};
-  }
+  const Address& address = access.address;
   inputs[0] = address.base;
   inputs[1] = address.index ? address.index : int_constant(0);
-  return {.opcode = opcode,
-          .type = opcode == Opcode::kStore           ? Type::kVoid
-                  : opcode == Opcode::kCompareAndSet ? Type::kInt
-                                                     : type_of(access.type),
-          .memory_type = access.type,
-          .mode = access.mode,
-          .shift = address.shift,
-          .flags = access.flags,
-          .location = access.location,
-          .value = address.offset,
-          .inputs = inputs};
+  Node operation = {.opcode = opcode,
+                    .type = opcode == Opcode::kStore           ? Type::kVoid
+                            : opcode == Opcode::kCompareAndSet ? Type::kInt
+                                                               : type_of(access.type),
+                    .memory_type = access.type,
+                    .mode = access.mode,
+                    .shift = address.shift,
+                    .flags = access.flags,
+                    .location = access.location,
+                    .value = address.offset,
+                    .inputs = inputs};
+  canonicalize(graph_, operation);
+  return operation;
 }
 
 Node* PathBuilder::load(const Access& access) {
@@ -173,8 +163,6 @@ Node* PathBuilder::load(const Access& access) {
 
 void PathBuilder::store(Access access, Node* value) {
   if (access.type == BasicType::kReference && value->is_constant()) access.flags |= kNoBarrier;
-  if (access.type == BasicType::kReference && memory_.is_newest_object(access.address.base))
-    access.flags |= kNoBarrier | kUnreported;
   Node* inputs[3] = {nullptr, nullptr, value};
   append_copy(access_node(Opcode::kStore, access, inputs));
 }
@@ -230,6 +218,10 @@ Test PathBuilder::simplified(Test test) {
     Test inner = {left->condition, left->input(0), left->input(1)};
     return condition == Condition::kNotEqual ? inner : !inner;
   }
+  if (left->is(Opcode::kRem) && is_equality && left->input(1)->is_constant() && left->input(1)->value > 0 &&
+      std::has_single_bit(static_cast<uint64_t>(left->input(1)->value)))
+    return {condition == Condition::kEqual ? Condition::kNoBits : Condition::kAnyBits, left->input(0),
+            graph_.constant(left->type, left->input(1)->value - 1)};
   if (left->is(Opcode::kAnd) && is_equality && left->input(1)->is_constant())
     return {condition == Condition::kEqual ? Condition::kNoBits : Condition::kAnyBits, left->input(0), left->input(1)};
   return test;
@@ -271,7 +263,8 @@ Path PathBuilder::branch(Test test, float probability) {
   return other;
 }
 
-std::span<Path> PathBuilder::switch_on(Node* key, size_t successors, std::span<const SwitchCase> cases) {
+std::span<Path> PathBuilder::switch_on(Node* key, std::span<const float> shares, std::span<const SwitchCase> cases) {
+  size_t successors = shares.size();
   std::span<Path> paths = graph_.arena().array<Path>(successors);
   if (!is_reachable()) return paths;
   if (key->is_constant() || cases.empty()) {
@@ -281,9 +274,10 @@ std::span<Path> PathBuilder::switch_on(Node* key, size_t successors, std::span<c
   }
   std::span<Block*> blocks = graph_.arena().array<Block*>(successors);
   for (size_t i = 0; i < successors; ++i) {
-    paths[i] = open_successor(std::max(1.0F / static_cast<float>(successors), 0.02F));
+    paths[i] = open_successor(std::max(shares[i], 0.02F));
     blocks[i] = paths[i].block;
   }
+  block()->shares = graph_.arena().copy(shares);
   emit_.switch_on(key, blocks, cases);
   enter(nowhere_);
   return paths;
@@ -383,6 +377,7 @@ Node* PathBuilder::merge(Block* block, const Label& label, size_t index) {
   }
   if (phi->type == Type::kRef && is_non_null) phi->flags |= kNonNull;
   if (type) facts_.set_type(phi, *type);
+  if (type && type->is_exact && is_non_null) phi->location = location_of(*type->klass);
   return phi;
 }
 

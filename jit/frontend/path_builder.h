@@ -105,7 +105,7 @@ class PathBuilder {
   // Goes on where `test` holds, and returns the other path.
   Path branch(Test test, float probability = 0.5F);
   // Each of these ends the path. switch_on() returns one for each successor.
-  std::span<Path> switch_on(Node* key, size_t successors, std::span<const SwitchCase> cases);
+  std::span<Path> switch_on(Node* key, std::span<const float> shares, std::span<const SwitchCase> cases);
   void deoptimize(FrameState* state, Trap reason);
   void end(Opcode terminator, std::initializer_list<Node*> inputs = {});
   // Goes on after `call` has returned, and returns the path on which it has thrown.

@@ -50,6 +50,8 @@ class VmQuery {
   virtual bool is_boot_class(const Class& klass) = 0;
   // Makes sure that deoptimisation can build a frame for `method`. False if there is no memory for that.
   virtual bool prepare_to_interpret(Method& method) = 0;
+  // The same object each time, which no program can reach; see Graph::stand_in.
+  virtual Ref stand_in() = 0;
   virtual const RuntimeCalls& runtime_calls() = 0;
 };
 

@@ -7,7 +7,8 @@ namespace weft::jit {
 namespace {
 
 constexpr uint32_t kUnreached = UINT32_MAX;
-constexpr float kIterationsOfALoop = 10;
+// A profile cannot tell more from this many.
+constexpr float kMostIterations = 100;
 constexpr float kHighestFrequency = 1e15F;
 
 // The successor that the search takes last comes first in reverse postorder, and so becomes the fall-through.
@@ -70,6 +71,16 @@ void find_dominators(Graph& graph) {
       block->dominator_depth = dominator->dominator_depth + 1;
     }
   }
+}
+
+void number_dominator_tree(Graph& graph) {
+  for (Block* block : graph.blocks) block->dominated_count = 1;
+  for (size_t i = graph.blocks.size(); i-- > 1;) {
+    Block* block = graph.blocks[i];
+    block->first_dominated = block->dominator->dominated_count;  // For now, counted from the dominator.
+    block->dominator->dominated_count += block->dominated_count;
+  }
+  for (Block* block : std::span(graph.blocks).subspan(1)) block->first_dominated += block->dominator->first_dominated;
 }
 
 // Inner loops first, each by walking back from its back edges and stepping over the loops found so far.
@@ -141,21 +152,41 @@ void spread_coldness(Graph& graph) {
   }
 }
 
-void estimate_frequencies(Graph& graph) {
-  for (Block* block : graph.blocks) block->frequency = 0;
-  graph.entry()->frequency = 1;
-  for (Block* block : graph.blocks) {
-    // A loop's exits can add up to more than went in.
-    const Loop* around = block->is_loop_header() ? block->loop->parent : block->loop;
-    block->frequency = std::min(block->frequency, around ? around->header->frequency : 1);
-    if (block->is_loop_header()) block->frequency = std::min(block->frequency * kIterationsOfALoop, kHighestFrequency);
+// Follows one execution of the first of `blocks` through the others, and returns how much of it comes back.
+float spread_frequency(std::span<Block* const> blocks) {
+  const Block* first = blocks.front();
+  for (Block* block : blocks) block->frequency = block == first ? 1 : 0;
+  float returning = 0;
+  for (Block* block : blocks) {
+    if (block != first) {
+      // A loop's exits can add up to more than went in.
+      const Loop* around = block->is_loop_header() ? block->loop->parent : block->loop;
+      block->frequency = std::min(block->frequency, around ? around->header->frequency : 1);
+      if (block->is_loop_header())
+        block->frequency = std::min(block->frequency * block->loop->iterations, kHighestFrequency);
+    }
     float total = 0;
     for (size_t i = 0; i < block->successors.size(); ++i) total += block->edge_weight(i);
     for (size_t i = 0; i < block->successors.size(); ++i) {
       Block* successor = block->successors[i];
-      if (successor->index > block->index) successor->frequency += block->frequency * block->edge_weight(i) / total;
+      float flow = block->frequency * block->edge_weight(i) / total;
+      if (successor == first) returning += flow;
+      if (successor->index > block->index) successor->frequency += flow;
     }
   }
+  return returning;
+}
+
+void estimate_frequencies(Graph& graph) {
+  // Deeper than this, the cost would grow with the square of the depth.
+  constexpr uint32_t kDeepestMeasured = 8;
+  for (size_t i = graph.loops.size(); i-- > 0;) {
+    Loop& loop = *graph.loops[i];
+    if (loop.depth > kDeepestMeasured) continue;
+    float returning = spread_frequency(graph.blocks_of(loop));
+    loop.iterations = 1 / std::max(1 - returning, 1 / kMostIterations);
+  }
+  spread_frequency(graph.blocks);
 }
 
 }  // namespace
@@ -163,6 +194,7 @@ void estimate_frequencies(Graph& graph) {
 void analyze_control_flow(Graph& graph) {
   sort_in_reverse_postorder(graph);
   find_dominators(graph);
+  number_dominator_tree(graph);
   find_loops(graph);
   make_loops_contiguous(graph);
   spread_coldness(graph);

@@ -2,7 +2,7 @@
 
 namespace weft::jit {
 
-void remove_dead_code(Graph& graph) {
+bool remove_dead_code(Graph& graph) {
   std::vector<uint8_t> needed(graph.node_id_limit());
   std::vector<Node*> pending;
   auto need = [&](Node* node) {
@@ -23,10 +23,10 @@ void remove_dead_code(Graph& graph) {
     for_each_unvisited_state_value(node->state, mark, need);
   }
   auto is_dead = [&](Node* node) { return !needed[node->id]; };
-  for (Block* block : graph.blocks) {
-    std::erase_if(block->phis, is_dead);
-    std::erase_if(block->nodes, is_dead);
-  }
+  size_t removed = 0;
+  for (Block* block : graph.blocks)
+    removed += std::erase_if(block->phis, is_dead) + std::erase_if(block->nodes, is_dead);
+  return removed != 0;
 }
 
 std::vector<uint32_t> count_uses(Graph& graph) {

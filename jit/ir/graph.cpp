@@ -12,16 +12,12 @@ size_t Block::predecessor_index(const Block* predecessor) const {
   return static_cast<size_t>(found - predecessors.begin());
 }
 
-bool Block::dominates(const Block* other) const {
-  while (other->dominator_depth > dominator_depth) other = other->dominator;
-  return other == this;
-}
-
 float Block::edge_weight(size_t successor_index) const {
   constexpr float kColdWeight = 0.001F, kLoopExitWeight = 0.05F, kEvenWeight = 0.5F;
   const Block* successor = successors[successor_index];
   if (terminator()->is(Opcode::kCatch)) return successor_index == 0 ? 1 : kColdWeight;
   if (successor->is_cold && !is_cold) return kColdWeight;
+  if (terminator()->is(Opcode::kSwitch) && !shares.empty()) return shares[successor_index];
   if (terminator()->is(Opcode::kBranch) && probability != kEvenWeight)
     return std::max(kColdWeight, successor_index == 0 ? probability : 1 - probability);
   return loop && !loop->contains(successor) ? kLoopExitWeight : kEvenWeight;

@@ -47,12 +47,14 @@ struct FrameState {
   bool is_in_call = false;
   // Not a frame but an object that was never allocated; these are the innermost of a chain. `bci` numbers it. The
   // values are its Class*, an array's length, and then for each member (offset << 8 | BasicType) and the contents.
-  // A member at the lock word's offset counts how often the object is locked.
+  // A member at the lock word's offset counts how often the object is locked. Two references at offset 0 may come
+  // first: unless they are the same, there is nothing to make, and the first is the object or null.
   bool is_object = false;
   // The locals, then the operands from the bottom, one entry for each slot. Null where a slot is dead or a filler.
   std::span<Node*> values;
-  Node* locked = nullptr;   // What a synchronized method has locked.
-  uint32_t visit_mark = 0;  // See Graph::new_visit_mark().
+  Node* locked = nullptr;           // What a synchronized method has locked.
+  uint32_t visit_mark = 0;          // See Graph::new_visit_mark().
+  FrameState* rewritten = nullptr;  // For StateRewriter.
 };
 
 // What happens to the frame when a call throws.
@@ -68,6 +70,7 @@ enum NodeFlag : uint8_t {
   kNoBarrier = 1 << 2,      // Store: the card need not be dirtied.
   kNoSideEffects = 1 << 3,  // CallLeaf: a function of its arguments alone.
   kNonNull = 1 << 4,        // For passes; the back end ignores it.
+  kNonNegative = 1 << 5,    // Phi: the value. Div, Rem: the dividend.
   // Store: the target is too new for a marking to care. Load with kMayBeReferent: the value is only compared.
   kUnreported = 1 << 6,
   kMayBeReferent = 1 << 7,  // Load: if it turns out to read Reference.referent, it does so as load_referent().
@@ -87,6 +90,8 @@ struct Node {
   uint8_t shift = 0;  // 0 to 3.
   uint8_t flags = 0;
   uint32_t id = 0;
+  // Of an access. An Object has its Class* here, and a Phi that of its forward inputs if all are instances of just
+  // that.
   uint32_t location = kAnyLocation;
   uint16_t reason = 0;                // Why it deoptimises. The back end only hands this to CompiledFrame::reason().
   uint16_t input_capacity = 0;        // For Graph::append_input().
@@ -160,6 +165,7 @@ struct Loop {
   uint32_t depth = 1;
   uint32_t end = 0;
   bool is_innermost = true;
+  float iterations = 1;  // Estimated for each entry.
 
   bool contains(const Block* block) const;
 };
@@ -175,6 +181,7 @@ struct Block {
   ArenaVector<Block*> predecessors;
   ArenaVector<Block*> successors;
   std::span<SwitchCase> cases;  // By ascending key.
+  std::span<float> shares;      // Of a Switch's successors, if they are known.
   float probability = 0.5F;     // That a Branch goes to successor 0. Cold successors and loop exits override 0.5.
   bool is_cold = false;         // Rarely runs: placed out of line, and given no say in register allocation.
 
@@ -182,15 +189,16 @@ struct Block {
   uint32_t index = 0;  // In Graph::blocks.
   Block* dominator = nullptr;
   uint32_t dominator_depth = 0;
-  Loop* loop = nullptr;  // The innermost one.
-  float frequency = 1;   // Estimated executions for each entry of the graph.
+  uint32_t first_dominated = 0, dominated_count = 0;  // In a preorder of the dominator tree.
+  Loop* loop = nullptr;                               // The innermost one.
+  float frequency = 1;                                // Estimated executions for each entry of the graph.
 
   // The share of this block's executions that go to a successor, before scaling to a sum of 1.
   float edge_weight(size_t successor_index) const;
   Node* terminator() const { return nodes.back(); }
   bool is_loop_header() const { return loop && loop->header == this; }
   size_t predecessor_index(const Block* predecessor) const;
-  bool dominates(const Block* other) const;
+  bool dominates(const Block* other) const { return other->first_dominated - first_dominated < dominated_count; }
 };
 
 inline bool Loop::contains(const Block* block) const { return block->index >= header->index && block->index < end; }
@@ -203,6 +211,9 @@ class Graph {
   Arena& arena() const { return arena_; }
   // It has no predecessors.
   Block* entry() const { return blocks[0]; }
+  std::span<Block* const> blocks_of(const Loop& loop) const {
+    return std::span(blocks).subspan(loop.header->index, loop.end - loop.header->index);
+  }
   uint32_t node_id_limit() const { return next_node_id_; }
   uint32_t block_id_limit() const { return next_block_id_; }
 
@@ -245,6 +256,8 @@ class Graph {
 
   ArenaVector<Block*> blocks;
   ArenaVector<Loop*> loops;  // Set by analyze_control_flow(); outer ones come before those they contain.
+  // An Object that the program cannot reach, or null. It takes the place of a replaced object among real ones.
+  Node* stand_in = nullptr;
 
  private:
   using ConstantKey = std::pair<Type, int64_t>;

@@ -118,8 +118,8 @@ enum Effect : uint16_t {
   OPCODE(Test, kPure)    /* a, b; condition; gives kInt 0 or 1. Fuses with a test against 0 */                        \
   OPCODE(Select, kPure)  /* a, b, if true, if false; condition */                                                     \
   /* Vectors; see is_supported(). Arithmetic, Load and Store also take them, lane by lane, as Node::lane says. A */   \
-  /* Load whose memory_type is narrower than the lane widens each element. */                                         \
-  OPCODE(Broadcast, kPure) /* a scalar, into every lane */                                                            \
+  /* Load whose memory_type is narrower than the lane widens each element. A Select compares memory_type lanes. */    \
+  OPCODE(Broadcast, kPure) /* a scalar, into every lane; value: 1 adds its number to each int lane */                 \
   OPCODE(Reduce, kPure)    /* a vector, for the last time; value: the Opcode that combines its integer lanes */       \
   OPCODE(EndVectors, kOrders | kPinned) /* follows the last use of any vector */                                      \
   /* Memory. The address is base + (index << shift) + value. The base is kRef or kLong; the index is a kLong, or a */ \
@@ -137,7 +137,7 @@ enum Effect : uint16_t {
   /* Objects. Their inputs are not null. */                                                                           \
   OPCODE(ClassOf, kPinned)     /* object; gives its Class* */                                                         \
   OPCODE(ArrayLength, kPinned) /* array */                                                                            \
-  /* Class*; value: an interface's Method*. Gives Class::select() through an inline cache, so 0 on failure. */        \
+  /* Class*; value: an interface's Method*. Gives Class::select(), so 0 on failure. */                                \
   OPCODE(SelectInterface, kPinned)                                                                                    \
   /* These two give zeroed objects. Their state is the one before the instruction: if the slow path throws, or the */ \
   /* code is invalidated meanwhile, the frame deoptimises there. */                                                   \
@@ -148,6 +148,9 @@ enum Effect : uint16_t {
   OPCODE(MonitorExit, kDeoptimizes | kOrders | kPinned)                                                               \
   OPCODE(Poll, kSafepoint | kPinned)                                                                                  \
   OPCODE(Guard, kDeoptimizes | kPinned) /* a, b; deoptimises (reason) unless condition holds */                       \
+  /* These two do not reach the back end. A Checkpoint marks a place where an object could be allocated. */           \
+  OPCODE(Checkpoint, kDeoptimizes | kPinned)                                                                          \
+  OPCODE(Materialize, kSafepoint | kPinned) /* an object that is about to be replaced; gives it for real */           \
   /* Calls. Arguments are values, not slots: a long is one input. */                                                  \
   OPCODE(Call, kSafepoint | kThrows | kOrders | kPinned) /* Method*, arguments; on_throw */                           \
   /* Up to 5 arguments; on_throw; value: a function R(Thread&, ...) of integers and pointers, where floating */       \

@@ -43,6 +43,8 @@ bool vector_operation_is_well_typed(const Node& node) {
   switch (node.opcode) {
     case kBroadcast: return has_signature(node, kVector, {type_of(node.lane)});
     case kReduce: return is_integral(node.type) && has_signature(node, type_of(node.lane), {kVector});
+    case kSelect: return has_signature(node, kVector, {kVector, kVector, kVector, kVector});
+    case kConvert:
     case kAbs:
     case kSqrt: return has_signature(node, kVector, {kVector});
     case kShl:
@@ -113,6 +115,7 @@ bool is_well_typed(const Node& node) {
     case kArrayLength: return has_signature(node, kInt, {kRef});
     case kSelectInterface: return has_signature(node, kLong, {kLong}) && node.value != 0;
     case kNew: return has_signature(node, kRef, {kLong});
+    case kMaterialize: return has_signature(node, kRef, {kRef});
     case kNewArray: return has_signature(node, kRef, {kLong, kInt});
     case kMonitorEnter:
     case kMonitorExit:

@@ -1,6 +1,6 @@
-// A pinned node names no check that makes it safe, but such a check dominates it, and one that concerns invariant
-// values has invariant operands. So pinned nodes move, in order, only from the blocks that every iteration runs, and
-// only until one invariant test has had to stay behind.
+// A pinned node names no check that makes it safe, but there is one on every path to it, and one that concerns
+// invariant values has invariant operands. So pinned nodes move in order, and not from where every path has passed an
+// invariant test that has had to stay behind.
 #include <algorithm>
 
 #include "jit/passes/loop_entry.h"
@@ -13,22 +13,28 @@ class InvariantHoister {
  public:
   InvariantHoister(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop), entry_(graph, loop) {}
 
-  void run() {
-    if (!entry_.exists()) return;
+  bool run() {
+    if (!entry_.exists()) return false;
     find_writes();
-    for (Block* block : entry_.spine()) {
-      size_t kept = 0;
-      for (Node* node : block->nodes) {
-        if (!try_hoist(node)) block->nodes[kept++] = node;
-      }
-      block->nodes.resize(kept);
+    std::span<Block* const> blocks = graph_.blocks_of(loop_);
+    std::vector<bool> is_blocked_at_end(blocks.size());
+    size_t hoisted = 0;
+    for (Block* block : blocks) {
+      block_ = block;
+      is_blocked_ = block != loop_.header && std::ranges::all_of(block->predecessors, [&](const Block* from) {
+                      return from->index >= block->index || is_blocked_at_end[from->index - loop_.header->index];
+                    });
+      runs_often_ = entry_.runs_often(block);
+      hoisted += std::erase_if(block->nodes, [&](Node* node) { return try_hoist(node); });
+      is_blocked_at_end[block->index - loop_.header->index] = is_blocked_;
     }
+    return hoisted != 0;
   }
 
  private:
   void find_writes() {
-    for (uint32_t index = loop_.header->index; index < loop_.end; ++index) {
-      for (const Node* node : graph_.blocks[index]->nodes) {
+    for (const Block* block : graph_.blocks_of(loop_)) {
+      for (const Node* node : block->nodes) {
         uint16_t effects = node->effects();
         if ((effects & kOrders) || ((effects & kWrites) && node->location == kAnyLocation)) writes_anything_ = true;
         if (effects & kWrites) written_.push_back(node->location);
@@ -39,8 +45,8 @@ class InvariantHoister {
 
   bool may_move(const Node& node) const {
     uint16_t effects = node.effects();
-    if (node.is(Opcode::kGuard)) return entry_.may_speculate() && !is_blocked_;
-    if (effects & ~(kReads | kPinned | kCommutes)) return false;
+    if (node.is(Opcode::kGuard)) return !is_blocked_ && entry_.may_take_checks_from(block_);
+    if ((effects & ~(kReads | kPinned | kCommutes)) || !runs_often_) return false;
     if ((effects & kPinned) && is_blocked_) return false;
     // What makes an access to an unknown location safe can be anything.
     if (node.is(Opcode::kLoad) && node.location == kAnyLocation) return false;
@@ -50,9 +56,11 @@ class InvariantHoister {
 
   bool try_hoist(Node* node) {
     auto is_invariant = [&](const Node* input) { return entry_.is_invariant(input); };
-    if (!std::all_of(node->inputs.begin(), node->inputs.end(), is_invariant)) return false;
-    if (may_move(*node)) return entry_.append(node);
-    is_blocked_ |= node->is(Opcode::kGuard) || node->is(Opcode::kBranch) || node->is(Opcode::kSwitch);
+    if (!std::ranges::all_of(node->inputs, is_invariant)) return false;
+    if (may_move(*node)) return entry_.append(node, block_);
+    bool is_test = node->is(Opcode::kGuard) || node->is(Opcode::kBranch) || node->is(Opcode::kSwitch);
+    // A test of a value that stays only because it is rarely needed does not look invariant.
+    is_blocked_ |= is_test || (!runs_often_ && node->type != Type::kVoid);
     return false;
   }
 
@@ -60,15 +68,18 @@ class InvariantHoister {
   const Loop& loop_;
   LoopEntry entry_;
   std::vector<uint32_t> written_;
+  const Block* block_ = nullptr;
   bool writes_anything_ = false;
-  bool is_blocked_ = false;
+  bool is_blocked_ = false, runs_often_ = false;
 };
 
 }  // namespace
 
 // Inner loops come first, so that what leaves them can leave the outer ones too.
-void hoist_loop_invariants(Graph& graph) {
-  for (size_t i = graph.loops.size(); i-- > 0;) InvariantHoister(graph, *graph.loops[i]).run();
+bool hoist_loop_invariants(Graph& graph) {
+  bool changed = false;
+  for (size_t i = graph.loops.size(); i-- > 0;) changed |= InvariantHoister(graph, *graph.loops[i]).run();
+  return changed;
 }
 
 }  // namespace weft::jit

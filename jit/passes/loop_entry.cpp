@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/ir/editing.h"
+#include "jit/passes/passes.h"
 #include "objects/method_profile.h"
 
 namespace weft::jit {
@@ -21,12 +23,22 @@ LoopEntry::LoopEntry(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop
       while (!last->dominates(predecessor)) last = last->dominator;
     }
   }
-  if (!last || entries != 1 || header->predecessors[edge_]->successors.size() != 1) return;
+  if (!last || entries != 1 || !header->predecessors[edge_]->terminator()->is(Opcode::kJump)) return;
   preheader_ = header->predecessors[edge_];
   Node* first = header->nodes.front();
-  if (first->is(Opcode::kPoll) && first->value == 1) poll_ = first;
+  if (first->is(Opcode::kPoll) && first->value != kHoistsNoChecks) poll_ = first;
   for (; last != header->dominator; last = last->dominator) spine_.push_back(last);
   std::reverse(spine_.begin(), spine_.end());
+}
+
+bool LoopEntry::runs_often(const Block* block) const {
+  constexpr float kLeastShare = 0.3F;
+  return is_on_spine(block) || (!block->is_cold && block->frequency >= kLeastShare * loop_.header->frequency &&
+                                block->frequency > preheader_->frequency);
+}
+
+bool LoopEntry::may_take_checks_from(const Block* block) const {
+  return poll_ && (is_on_spine(block) || (poll_->value == kHoistsLikelyChecks && runs_often(block)));
 }
 
 Node* LoopEntry::initial_value(Node* value) const {
@@ -45,13 +57,12 @@ FrameState* LoopEntry::state() {
   }
 }
 
-Node* LoopEntry::append(Node* node) {
+Node* LoopEntry::append(Node* node, const Block* source) {
   if (node->is(Opcode::kGuard)) {
     node->state = state();
-    node->reason = static_cast<uint16_t>(Trap::kHoisted);
+    node->reason = static_cast<uint16_t>(is_on_spine(source) ? Trap::kHoisted : Trap::kHoistedAside);
   }
-  node->block = preheader_;
-  preheader_->nodes.insert(preheader_->nodes.end() - 1, node);
+  insert_before_terminator(preheader_, node);
   return node;
 }
 

@@ -10,21 +10,21 @@ constexpr int64_t kMostIterations = 256;
 bool is_short(Graph& graph, const Loop& loop) {
   LoopEntry entry(graph, loop);
   std::optional<Counter> counter = entry.exists() ? find_counter(loop, entry) : std::nullopt;
-  if (!counter) return false;
-  const Node *first = entry.initial_value(counter->phi), *limit = counter->limit;
-  if (!first->is_constant() || !limit->is_constant()) return false;
-  int64_t beyond = limit->value + counter->step;
-  bool may_wrap = beyond != static_cast<int32_t>(beyond);
-  return !may_wrap && (limit->value - first->value) / counter->step <= kMostIterations;
+  std::optional<int64_t> count = counter ? count_iterations(*counter, entry) : std::nullopt;
+  return count && *count <= kMostIterations;
 }
 
 }  // namespace
 
-void remove_short_loop_polls(Graph& graph) {
+bool remove_short_loop_polls(Graph& graph) {
+  bool changed = false;
   for (const Loop* loop : graph.loops) {
     ArenaVector<Node*>& nodes = loop->header->nodes;
-    if (loop->is_innermost && nodes[0]->is(Opcode::kPoll) && is_short(graph, *loop)) nodes.erase(nodes.begin());
+    if (!loop->is_innermost || !nodes[0]->is(Opcode::kPoll) || !is_short(graph, *loop)) continue;
+    nodes.erase(nodes.begin());
+    changed = true;
   }
+  return changed;
 }
 
 }  // namespace weft::jit

@@ -1,233 +1,278 @@
-// Scalar replacement. An object that is only ever the base of loads and stores at fixed offsets need not exist: its
-// fields become values, and each state that mentions it says how deoptimisation would make it. Paths that have never
-// run are not in the graph, so escaping only on those does not count.
-//
-// No other thread can see such an object's lock, so that becomes one more member: how often it is held.
-//
-// An object that another holds counts as escaping. Once the holder is gone, the next round finds it.
+// The fields of each virtual object become values, and each state that mentions it says how deoptimisation would make
+// it. See escape_analysis.h for which objects those are.
 #include <algorithm>
 #include <utility>
 
 #include "jit/ir/builder.h"
+#include "jit/ir/control_flow.h"
+#include "jit/ir/editing.h"
+#include "jit/passes/escape_analysis.h"
 #include "jit/passes/passes.h"
-#include "objects/class.h"
 
 namespace weft::jit {
 namespace {
 
-constexpr int64_t kMaxReplacedArrayLength = 16;
-constexpr int64_t kLockCountOffset = offsetof(Object, lock_word);
-// In one round, which keeps a value for each of them at the end of each block.
-constexpr size_t kMaxReplacedFields = 128;
-
 class ScalarReplacer {
  public:
-  explicit ScalarReplacer(Graph& graph) : graph_(graph), object_by_id_(graph.node_id_limit(), kNone) {}
+  ScalarReplacer(Graph& graph, std::span<const VirtualFamily> families)
+      : graph_(graph), object_by_id_(graph.node_id_limit()), values_at_end_(graph.blocks.size()) {
+    for (const VirtualFamily& family : families) {
+      for (Node* node : family.objects) {
+        objects_.push_back({node, &family, field_types_.size()});
+        object_by_id_[node->id] = static_cast<uint32_t>(objects_.size());
+        for (const VirtualMember& member : family.members) field_types_.push_back(type_of(member.type));
+        if (family.is_mixed) field_types_.push_back(Type::kRef);
+      }
+    }
+    changes_later_.resize(field_types_.size());
+  }
 
-  bool run() {
-    find_allocations();
-    if (objects_.empty()) return false;
-    find_uses();
-    if (!number_fields()) return false;
-    values_at_end_.resize(graph_.blocks.size());
+  void run() {
+    find_later_changes();
     for (Block* block : graph_.blocks) rewrite(block);
-    for (auto [phi, field] : phis_) {
-      for (Block* predecessor : phi->block->predecessors)
+    for (auto [phi, field] : merged_fields_) {
+      for (const Block* predecessor : phi->block->predecessors)
         graph_.append_input(phi, values_at_end_[predecessor->index][field]);
     }
+    for (auto [object, phis] : joined_objects_) join_inputs(*object, phis);
+    for (const Unsure& unsure : unsure_objects_) make_only_if_virtual(unsure);
+    if (!unsure_objects_.empty()) analyze_control_flow(graph_);
+    for (const VirtualObject& object : objects_) {
+      object.node->replacement = graph_.new_node(Opcode::kEliminated, Type::kRef);
+      object.node->replacement->value = object.node->id;
+    }
     graph_.apply_replacements();
-    return true;
   }
 
  private:
-  static constexpr uint32_t kNone = UINT32_MAX;
+  // Its fields are the family's members, and then the identity if that is mixed.
+  struct VirtualObject {
+    Node* node;
+    const VirtualFamily* family;
+    size_t first_field;
 
-  struct Member {
-    int64_t offset;
-    BasicType type;
-    bool changes_later = false;  // It is stored to in another block than the allocation's.
-
-    int64_t end() const { return offset + size_of(type); }
+    size_t field_count() const { return family->members.size() + family->is_mixed; }
+    size_t identity_field() const { return first_field + family->members.size(); }
   };
-  struct Candidate {
-    Node* allocation;
-    int64_t first_offset, size;
-    std::vector<Member> members = {};
-    bool escapes = false;
-    size_t first_field = 0;
+  // A mixed object has been made by the nodes from `allocation` to `last`, whether it was virtual or not.
+  struct Unsure {
+    Node *materialize, *identity, *allocation, *last;
   };
 
-  Candidate* candidate_for(const Node* value) {
-    if (!value || value->id >= object_by_id_.size() || object_by_id_[value->id] == kNone) return nullptr;
-    Candidate& object = objects_[object_by_id_[value->id]];
-    return object.escapes ? nullptr : &object;
+  const VirtualObject* object_for(const Node* value) const {
+    uint32_t number = value->id < object_by_id_.size() ? object_by_id_[value->id] : 0;
+    return number == 0 ? nullptr : &objects_[number - 1];
   }
 
-  void find_allocations() {
-    for (Block* block : graph_.blocks) {
-      for (Node* node : block->nodes) {
-        if ((!node->is(Opcode::kNew) && !node->is(Opcode::kNewArray)) || !node->input(0)->is_constant()) continue;
-        const auto& klass = *reinterpret_cast<const Class*>(node->input(0)->value);
-        Candidate object = {node, sizeof(Object), klass.instance_size};
-        if (node->is(Opcode::kNewArray)) {
-          const Node* length = node->input(1);
-          if (!length->is_constant() || length->value < 0 || length->value > kMaxReplacedArrayLength) continue;
-          object = {node, klass.instance_size, klass.instance_size + (length->value << klass.element_shift)};
-        } else if (klass.shape != Shape::kPlain) {
-          continue;
-        }
-        object_by_id_[node->id] = static_cast<uint32_t>(objects_.size());
-        objects_.push_back(std::move(object));
+  static size_t member_used_by(const Node& access, const VirtualFamily& family) {
+    int64_t offset = is_locking(access) ? kLockCountOffset : access.value;
+    return static_cast<size_t>(std::ranges::find(family.members, offset, &VirtualMember::offset) -
+                               family.members.begin());
+  }
+
+  void find_later_changes() {
+    for (const Block* block : graph_.blocks) {
+      for (const Node* node : block->nodes) {
+        const VirtualObject* object =
+            node->is(Opcode::kStore) || is_locking(*node) ? object_for(node->input(0)) : nullptr;
+        if (object && object->node->block != block)
+          changes_later_[object->first_field + member_used_by(*node, *object->family)] = true;
       }
     }
-  }
-
-  void find_uses() {
-    for (Block* block : graph_.blocks) {
-      for (const Node* phi : block->phis) note_inputs(*phi);
-      for (const Node* node : block->nodes) note_inputs(*node);
-    }
-  }
-
-  void note_inputs(const Node& user) {
-    for (size_t i = 0; i < user.inputs.size(); ++i) {
-      if (Candidate* object = candidate_for(user.input(i))) object->escapes = i != 0 || !note_access(*object, user);
-    }
-  }
-
-  static bool is_locking(const Node& node) { return node.is(Opcode::kMonitorEnter) || node.is(Opcode::kMonitorExit); }
-
-  // False unless `access` uses one whole member.
-  static bool note_access(Candidate& object, const Node& access) {
-    Member used = {kLockCountOffset, BasicType::kInt};
-    if (!is_locking(access)) {
-      used = {access.value, access.memory_type};
-      if ((!access.is(Opcode::kLoad) && !access.is(Opcode::kStore)) || !access.input(1)->is_constant(0) ||
-          access.location == kAnyLocation || used.offset < object.first_offset || used.end() > object.size) {
-        return false;
-      }
-    }
-    auto member = std::find_if(object.members.begin(), object.members.end(), [&](const Member& other) {
-      return other.offset < used.end() && used.offset < other.end();
-    });
-    if (member == object.members.end()) member = object.members.insert(member, used);
-    member->changes_later |= !access.is(Opcode::kLoad) && access.block != object.allocation->block;
-    return member->offset == used.offset && member->type == used.type;
-  }
-
-  bool number_fields() {
-    bool has_any = false;
-    for (Candidate& object : objects_) {
-      object.escapes |= field_count_ + object.members.size() > kMaxReplacedFields;
-      if (object.escapes) continue;
-      object.first_field = std::exchange(field_count_, field_count_ + object.members.size());
-      has_any = true;
-    }
-    return has_any;
   }
 
   // A field is null wherever its object is not available.
   std::span<Node*> values_on_entry(Block* block) {
-    std::span<Node*> values = graph_.arena().array<Node*>(field_count_);
-    for (const Candidate& object : objects_) {
-      Block* home = object.allocation->block;
-      if (object.escapes || home->index >= block->index || object.members.empty() ||
-          !values_at_end_[block->dominator->index][object.first_field]) {
-        continue;
+    std::span<Node*> values = graph_.arena().array<Node*>(field_types_.size());
+    for (const VirtualObject& object : objects_) {
+      const Block* home = object.node->block;
+      bool is_joined_here = home == block && object.node->is(Opcode::kPhi);
+      if (!is_joined_here && (home == block || !home->dominates(block))) continue;
+      for (size_t field = object.first_field; field < object.first_field + object.field_count(); ++field) {
+        values[field] = is_joined_here          ? graph_.new_phi(block, field_types_[field])
+                        : changes_later_[field] ? merge(block, field)
+                                                : values_at_end_[home->index][field];
       }
-      for (size_t i = 0, field = object.first_field; i < object.members.size(); ++i, ++field) {
-        values[field] = object.members[i].changes_later ? merge(block, field, type_of(object.members[i].type))
-                                                        : values_at_end_[home->index][field];
-      }
+      if (is_joined_here && object.family->is_mixed) values[object.identity_field()]->location = kIdentityLocation;
+      if (is_joined_here)
+        joined_objects_.emplace_back(
+            &object, graph_.arena().copy<Node*>(values.subspan(object.first_field, object.field_count())));
     }
     return values;
   }
 
-  Node* merge(Block* block, size_t field, Type type) {
+  Node* merge(Block* block, size_t field) {
     Node* common = nullptr;
     for (const Block* predecessor : block->predecessors) {
       Node* value = predecessor->index < block->index ? values_at_end_[predecessor->index][field] : nullptr;
-      if (!value || (common && value != common)) return phis_.emplace_back(graph_.new_phi(block, type), field).first;
+      if (!value || (common && value != common))
+        return merged_fields_.emplace_back(graph_.new_phi(block, field_types_[field]), field).first;
       common = value;
     }
     return common;
   }
 
+  void join_inputs(const VirtualObject& object, std::span<Node* const> phis) {
+    for (size_t edge = 0; edge < object.node->inputs.size(); ++edge) {
+      Block* from = object.node->block->predecessors[edge];
+      Node* input = object.node->input(edge);
+      const VirtualObject* source = object_for(input);
+      for (size_t i = 0; i < phis.size(); ++i) {
+        graph_.append_input(phis[i], source ? values_at_end_[from->index][source->first_field + i]
+                                            : field_of_real(input, *object.family, i, from));
+      }
+    }
+  }
+
+  Node* field_of_real(Node* real, const VirtualFamily& family, size_t field, Block* block) {
+    if (field == family.members.size()) return real;
+    const VirtualMember& member = family.members[field];
+    if (real->is_constant() || !member.is_read_through_phi) return graph_.constant(type_of(member.type), 0);
+    Node* load =
+        Builder(graph_, block)
+            .load(member.type, {real, static_cast<int32_t>(member.offset)}, AccessMode::kPlain, member.location);
+    std::swap(block->nodes.back(), block->nodes[block->nodes.size() - 2]);
+    return load;
+  }
+
   void rewrite(Block* block) {
-    std::span<Node*> values = values_at_end_[block->index] = values_on_entry(block);
-    std::vector<Node*> nodes(block->nodes.begin(), block->nodes.end());
+    values_ = values_at_end_[block->index] = values_on_entry(block);
+    original_.assign(block->nodes.begin(), block->nodes.end());
     block->nodes.clear();
     Builder build(graph_, block);
-    for (Node* node : nodes) {
-      if (Candidate* base = node->inputs.empty() ? nullptr : candidate_for(node->input(0))) {
-        replace_access(build, *node, *base, values);
+    for (Node* node : original_) {
+      if (const VirtualObject* made = object_for(node)) {
+        for (size_t field = made->first_field; field < made->identity_field(); ++field)
+          values_[field] = graph_.constant(field_types_[field], 0);
+        if (made->family->is_mixed) values_[made->identity_field()] = graph_.stand_in;
         continue;
       }
-      build.append(node);
-      if (Candidate* object = candidate_for(node)) {
-        for (size_t i = 0; i < object->members.size(); ++i)
-          values[object->first_field + i] = graph_.constant(type_of(object->members[i].type), 0);
-        node->replacement = graph_.new_node(Opcode::kEliminated, Type::kRef);
-        node->replacement->value = node->id;
-      } else if (node->state) {
-        describe_objects(node->state, values);
-      }
+      if (node->state) describe_objects(node->state);
+      if (has_condition(node->opcode)) compare_identities(*node);
+      const VirtualObject* base = node->inputs.empty() ? nullptr : object_for(node->input(0));
+      base ? replace_use(build, *node, *base) : void(build.append(node));
     }
   }
 
-  void replace_access(Builder& build, Node& access, const Candidate& object, std::span<Node*> values) {
-    int64_t offset = is_locking(access) ? kLockCountOffset : access.value;
-    auto member = std::find_if(object.members.begin(), object.members.end(),
-                               [&](const Member& other) { return other.offset == offset; });
-    Node*& field = values[object.first_field + (member - object.members.begin())];
-    if (access.is(Opcode::kLoad)) {
-      access.replacement = field;
-    } else if (is_locking(access)) {
-      bool enters = access.is(Opcode::kMonitorEnter);
-      if (!enters && access.state) {
-        describe_objects(access.state, values);
-        build.guard(Condition::kNotEqual, field, graph_.int_constant(0), access.state, access.reason);
+  // A virtual object differs from all others.
+  void compare_identities(Node& test) {
+    for (Node*& operand : test.inputs.first(2)) {
+      const VirtualObject* object = object_for(operand);
+      if (object && (!object->family->is_mixed || !operand->is(Opcode::kPhi))) {
+        test.inputs[0] = graph_.int_constant(0);
+        test.inputs[1] = graph_.int_constant(1);
+        return;
       }
+    }
+    for (Node*& operand : test.inputs.first(2)) {
+      if (const VirtualObject* object = object_for(operand)) operand = values_[object->identity_field()];
+    }
+  }
+
+  void replace_use(Builder& build, Node& use, const VirtualObject& object) {
+    if (use.is(Opcode::kMaterialize)) return materialize(build, use, object);
+    if (use.is(Opcode::kClassOf)) return void(use.replacement = object.family->allocation->input(0));
+    size_t index = member_used_by(use, *object.family);
+    BasicType type = object.family->members[index].type;
+    Node*& field = values_[object.first_field + index];
+    if (use.is(Opcode::kLoad)) {
+      use.replacement = field;
+    } else if (is_locking(use)) {
+      bool enters = use.is(Opcode::kMonitorEnter);
+      if (!enters && use.state) build.guard(Condition::kNotEqual, field, graph_.int_constant(0), use.state, use.reason);
       field = build.binary(Opcode::kAdd, field, graph_.int_constant(enters ? 1 : -1));
-    } else if (member->type == BasicType::kBoolean || size_of(member->type) >= sizeof(int32_t)) {
-      field = access.input(2);
+    } else if (type == BasicType::kBoolean || size_of(type) >= sizeof(int32_t)) {
+      field = use.input(2);
     } else {
-      field = build.add(Opcode::kNarrow, Type::kInt, {access.input(2)});
-      field->memory_type = member->type;
+      field = build.add(Opcode::kNarrow, Type::kInt, {use.input(2)});
+      field->memory_type = type;
     }
   }
 
-  void describe_objects(FrameState*& state, std::span<Node*> values) {
+  void materialize(Builder& build, Node& request, const VirtualObject& object) {
+    const VirtualFamily& family = *object.family;
+    Node* made = request.replacement = build.append(copy_node(graph_, *family.allocation));
+    made->state = request.state;
+    for (size_t i = 0; i < family.members.size(); ++i) {
+      const VirtualMember& member = family.members[i];
+      if (Node* value = values_[object.first_field + i]; !value->is_constant(0))
+        build.store(member.type, {made, static_cast<int32_t>(member.offset)}, value, AccessMode::kPlain,
+                    member.location);
+    }
+    if (family.is_mixed && object.node->is(Opcode::kPhi))
+      unsure_objects_.push_back({&request, values_[object.identity_field()], made, build.block()->nodes.back()});
+  }
+
+  void make_only_if_virtual(const Unsure& unsure) {
+    Block* block = unsure.allocation->block;
+    auto position_of = [&](const Node* node) {
+      return static_cast<size_t>(std::ranges::find(block->nodes, node) - block->nodes.begin());
+    };
+    Block* rest = split_block(graph_, block, position_of(unsure.last) + 1);
+    Block *making = split_block(graph_, block, position_of(unsure.allocation)), *skipping = graph_.new_block();
+    Builder(graph_, block).branch(Condition::kEqual, unsure.identity, graph_.stand_in, making, skipping);
+    Node* phi = unsure.materialize->replacement = graph_.new_phi(rest, Type::kRef);
+    for (auto [from, value] : {std::pair(making, unsure.allocation), std::pair(skipping, unsure.identity)}) {
+      Builder(graph_, from).jump(rest);
+      graph_.append_input(phi, value);
+    }
+  }
+
+  // See FrameState::is_object.
+  void describe_objects(FrameState*& state) {
     mentioned_.clear();
     for_each_state_value(state, [&](const Node* value) {
-      Candidate* object = candidate_for(value);
-      if (object && std::find(mentioned_.begin(), mentioned_.end(), object) == mentioned_.end())
-        mentioned_.push_back(object);
+      const VirtualObject* object = object_for(value);
+      if (object && std::ranges::find(mentioned_, object) == mentioned_.end()) mentioned_.push_back(object);
     });
-    for (const Candidate* object : mentioned_) {
-      const Node& allocation = *object->allocation;
-      state = graph_.new_state(state, nullptr, allocation.id, static_cast<uint32_t>(2 + 2 * object->members.size()), 0);
+    for (const VirtualObject* object : mentioned_) {
+      const VirtualFamily& family = *object->family;
+      bool is_mixed = family.is_mixed && object->node->is(Opcode::kPhi);
+      auto count = static_cast<uint32_t>(2 + 2 * family.members.size() + (is_mixed ? 4 : 0));
+      state = graph_.new_state(state, nullptr, object->node->id, count, 0);
       state->is_object = true;
-      std::copy(allocation.inputs.begin(), allocation.inputs.end(), state->values.begin());
-      for (size_t i = 0; i < object->members.size(); ++i) {
-        const Member& member = object->members[i];
-        state->values[2 + 2 * i] = graph_.constant(Type::kInt, member.offset << 8 | static_cast<int>(member.type));
-        state->values[3 + 2 * i] = values[object->first_field + i];
+      std::ranges::copy(family.allocation->inputs, state->values.begin());
+      auto next = state->values.begin() + 2;
+      auto describe = [&](int64_t offset, BasicType type, Node* value) {
+        *next++ = graph_.constant(Type::kInt, offset << 8 | static_cast<int>(type));
+        *next++ = value;
+      };
+      if (is_mixed) {
+        describe(0, BasicType::kReference, values_[object->identity_field()]);
+        describe(0, BasicType::kReference, graph_.stand_in);
       }
+      for (size_t i = 0; i < family.members.size(); ++i)
+        describe(family.members[i].offset, family.members[i].type, values_[object->first_field + i]);
     }
   }
 
   Graph& graph_;
-  std::vector<Candidate> objects_;
-  std::vector<uint32_t> object_by_id_;
-  size_t field_count_ = 0;
+  std::vector<VirtualObject> objects_;
+  std::vector<uint32_t> object_by_id_;  // The place in objects_ plus one.
+  std::vector<Type> field_types_;
+  std::vector<bool> changes_later_;  // A field is stored to in another block than the one that defines its object.
   std::vector<std::span<Node*>> values_at_end_;
-  std::vector<std::pair<Node*, size_t>> phis_;  // With the field that each merges.
-  std::vector<const Candidate*> mentioned_;
+  std::span<Node*> values_;
+  std::vector<std::pair<Node*, size_t>> merged_fields_;
+  std::vector<std::pair<const VirtualObject*, std::span<Node*>>> joined_objects_;
+  std::vector<Unsure> unsure_objects_;
+  std::vector<const VirtualObject*> mentioned_;
+  std::vector<Node*> original_;
 };
 
 }  // namespace
 
-bool replace_scalars(Graph& graph) { return ScalarReplacer(graph).run(); }
+bool replace_scalars(Graph& graph) {
+  std::vector<VirtualFamily> families = analyze_escapes(graph);
+  if (!families.empty()) ScalarReplacer(graph, families).run();
+  return !families.empty();
+}
+
+bool remove_checkpoints(Graph& graph) {
+  size_t removed = 0;
+  for (Block* block : graph.blocks)
+    removed += std::erase_if(block->nodes, [](const Node* node) { return node->is(Opcode::kCheckpoint); });
+  return removed != 0;
+}
 
 }  // namespace weft::jit

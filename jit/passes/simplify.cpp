@@ -15,16 +15,17 @@ class Simplifier {
   explicit Simplifier(Graph& graph)
       : graph_(graph), computed_(&graph.arena()), tested_(&graph.arena()), memory_(graph.blocks.size()) {}
 
-  void run() {
+  bool run() {
     for (Block* block : graph_.blocks) {
       enter(block);
       for (size_t i = 0; i < block->nodes.size(); ++i) visit(block, i);
-      std::erase(block->nodes, nullptr);
+      has_changed_ |= std::erase(block->nodes, nullptr) != 0;
     }
-    graph_.apply_replacements();
-    if (!has_cut_edges_) return;
+    if (has_changed_) graph_.apply_replacements();
+    if (!has_cut_edges_) return has_changed_;
     analyze_control_flow(graph_);
     simplify_phis(graph_);
+    return true;
   }
 
  private:
@@ -42,8 +43,9 @@ class Simplifier {
   void enter(Block* block) {
     std::span<Block* const> predecessors = block->predecessors;
     auto is_visited = [&](const Block* predecessor) { return predecessor->index < block->index; };
-    if (predecessors.empty() || !std::all_of(predecessors.begin(), predecessors.end(), is_visited)) return;
     KnownMemory& memory = memory_[block->index];
+    if (block->is_loop_header()) return enter_loop(*block->loop, memory);
+    if (predecessors.empty() || !std::all_of(predecessors.begin(), predecessors.end(), is_visited)) return;
     memory = memory_[predecessors[0]->index];
     for (const Block* other : predecessors.subspan(1)) memory.intersect(memory_[other->index]);
     const Node* test = predecessors[0]->terminator();
@@ -51,6 +53,19 @@ class Simplifier {
     bool holds = predecessors[0]->successors[0] == block;
     tested_.emplace(key_of(*test),
                     PassedTest{holds ? test->condition : negate(test->condition, test->input(0)->type), block});
+  }
+
+  // What was known before a loop stays so unless the loop may change it.
+  void enter_loop(const Loop& loop, KnownMemory& memory) {
+    constexpr size_t kMostBlocks = 40;
+    const Block* before = loop.header->dominator;
+    auto is_expected = [&](const Block* from) { return from == before || loop.contains(from); };
+    if (!std::ranges::all_of(loop.header->predecessors, is_expected)) return;
+    memory = memory_[before->index];
+    if (graph_.blocks_of(loop).size() > kMostBlocks) return memory.keep_immutable();
+    for (const Block* block : graph_.blocks_of(loop)) {
+      for (const Node* node : block->nodes) memory.forget_what_may_change(*node);
+    }
   }
 
   void visit(Block* block, size_t position) {
@@ -65,8 +80,10 @@ class Simplifier {
       return;
     }
     KnownMemory& memory = memory_[block->index];
+    if (node->lane != BasicType::kVoid) return memory.keep_immutable();
+    has_changed_ |= canonicalize(graph_, *node);
     node->replacement = node->is(Opcode::kLoad) ? known_value(*node, memory) : equivalent_of(node);
-    if (!node->replacement) memory.update(node);
+    node->replacement ? void(has_changed_ = true) : memory.update(node);
   }
 
   void visit_guard(Block* block, size_t position) {
@@ -132,11 +149,11 @@ class Simplifier {
   std::pmr::unordered_multimap<uint64_t, Node*> computed_;
   std::pmr::unordered_multimap<uint64_t, PassedTest> tested_;  // The key tells two inputs exactly.
   std::vector<KnownMemory> memory_;                            // At the end of each block.
-  bool has_cut_edges_ = false;
+  bool has_changed_ = false, has_cut_edges_ = false;
 };
 
 }  // namespace
 
-void simplify(Graph& graph) { Simplifier(graph).run(); }
+bool simplify(Graph& graph) { return Simplifier(graph).run(); }
 
 }  // namespace weft::jit

@@ -4,6 +4,7 @@
 #include "jit/ir/builder.h"
 #include "jit/ir/control_flow.h"
 #include "jit/ir/dead_code.h"
+#include "jit/ir/editing.h"
 #include "jit/passes/passes.h"
 
 namespace weft::jit {
@@ -25,16 +26,6 @@ std::optional<size_t> decided_successor(const Block& block, const Node* left, co
 
 bool ends_in_choice(const Block& block) {
   return block.terminator()->is(Opcode::kBranch) || block.terminator()->is(Opcode::kSwitch);
-}
-
-void keep_only_successor(Block* block, size_t kept) {
-  for (size_t i = block->successors.size(); i-- > 0;) {
-    if (i != kept) Graph::remove_edge(block, i);
-  }
-  block->terminator()->opcode = Opcode::kJump;
-  block->terminator()->inputs = {};
-  block->cases = {};
-  block->probability = 0.5F;
 }
 
 bool fold_switch(Block* block) {
@@ -91,8 +82,27 @@ bool is_light_arm(const Block& arm) {
          std::all_of(arm.nodes.begin(), arm.nodes.end(), is_cheap_to_speculate);
 }
 
+// Min or Max, if the branch chooses between the two integers that it compares.
+std::optional<Opcode> extreme_chosen_by(const Node& branch, const Node* if_true, const Node* if_false) {
+  bool takes_left = if_true == branch.input(0) && if_false == branch.input(1);
+  if (!takes_left && (if_true != branch.input(1) || if_false != branch.input(0))) return std::nullopt;
+  if (!is_integral(if_true->type) || !is_ordering(branch.condition) || branch.condition >= Condition::kBelow)
+    return std::nullopt;
+  bool left_is_less = branch.condition == Condition::kLess || branch.condition == Condition::kLessEqual;
+  return left_is_less == takes_left ? Opcode::kMin : Opcode::kMax;
+}
+
 Node* make_choice(Builder& build, const Node& branch, Node* if_true, Node* if_false) {
   Node *left = branch.input(0), *right = branch.input(1);
+  if (std::optional<Opcode> extreme = extreme_chosen_by(branch, if_true, if_false))
+    return build.binary(*extreme, left, right);
+  // Choosing what to add keeps the choice out of the chain of a sum.
+  if (Node* zero = is_integral(if_true->type) ? build.graph().constant(if_true->type, 0) : nullptr) {
+    if (if_true->is(Opcode::kAdd) && if_true->input(0) == if_false)
+      return build.binary(Opcode::kAdd, if_false, make_choice(build, branch, if_true->input(1), zero));
+    if (if_false->is(Opcode::kAdd) && if_false->input(0) == if_true)
+      return build.binary(Opcode::kAdd, if_true, make_choice(build, branch, zero, if_false->input(1)));
+  }
   if (if_true->type == Type::kInt && if_true->is_constant(1) && if_false->is_constant(0))
     return build.test(branch.condition, left, right);
   if (if_true->type == Type::kInt && if_true->is_constant(0) && if_false->is_constant(1))

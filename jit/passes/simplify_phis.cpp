@@ -17,7 +17,7 @@ Node* only_value_of(const Node* phi) {
 
 }  // namespace
 
-void simplify_phis(Graph& graph) {
+bool simplify_phis(Graph& graph) {
   bool replaced_any = false;
   for (bool changed = true; changed; replaced_any |= changed) {
     changed = false;
@@ -30,6 +30,7 @@ void simplify_phis(Graph& graph) {
     }
   }
   if (replaced_any) graph.apply_replacements();
+  return replaced_any;
 }
 
 }  // namespace weft::jit

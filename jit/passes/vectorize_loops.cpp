@@ -10,6 +10,8 @@
 
 #include "jit/backend.h"
 #include "jit/ir/builder.h"
+#include "jit/ir/control_flow.h"
+#include "jit/ir/editing.h"
 #include "jit/passes/counted_loop.h"
 #include "jit/passes/passes.h"
 
@@ -23,11 +25,18 @@ constexpr int32_t kStripLength = 16384;
 class LoopVectorizer {
  public:
   LoopVectorizer(Graph& graph, const Loop& loop)
-      : graph_(graph), loop_(loop), entry_(graph, loop), build_(graph, nullptr), vectors_(&graph.arena()) {}
+      : graph_(graph),
+        loop_(loop),
+        entry_(graph, loop),
+        build_(graph, nullptr),
+        vectors_(&graph.arena()),
+        first_lanes_(&graph.arena()) {}
 
-  void run() {
-    if (has_simple_shape() && choose_lanes() && find_reductions() && is_body_supported() && find_alias_tests())
-      transform();
+  bool run() {
+    bool qualifies =
+        has_simple_shape() && choose_lanes() && find_reductions() && is_body_supported() && find_alias_tests();
+    if (qualifies) transform();
+    return qualifies;
   }
 
  private:
@@ -52,7 +61,7 @@ class LoopVectorizer {
         entry_.spine().size() != loop_.end - header.index)
       return false;
     counter_ = find_counter(loop_, entry_);
-    if (!counter_ || counter_->step != 1 || counter_->first_block != 1) return false;
+    if (!counter_ || counter_->step != 1 || counter_->test != &header) return false;
     for (const Block* block : entry_.spine().subspan(1)) {
       if (!block->phis.empty() || !block->terminator()->is(Opcode::kJump) ||
           body_.size() + block->nodes.size() > kMostBodyNodes)
@@ -135,14 +144,21 @@ class LoopVectorizer {
   bool is_supported_here(Node* node) const {
     if (is_index(node)) return true;
     if (node->is(Opcode::kLoad)) return is_access_supported(*node);
+    // An index is a value too, in int lanes.
+    std::span<Node* const> operands = node->inputs.subspan(node->is(Opcode::kStore) ? 2 : 0);
+    if (lane_size_ != 4 && std::ranges::any_of(operands, [&](Node* input) { return is_index(input); })) return false;
     if (node->is(Opcode::kStore))
-      return is_access_supported(*node) && !is_index(node->input(2)) &&
-             lane_for(node->input(2)->type) != BasicType::kVoid;
-    if (std::any_of(node->inputs.begin(), node->inputs.end(), [&](Node* input) { return is_index(input); }))
-      return false;
+      return is_access_supported(*node) && lane_for(node->input(2)->type) != BasicType::kVoid;
+    if (is_transparent(*node)) return true;
     BasicType lane = lane_for(node->type);
-    return is_transparent(*node) || (lane != BasicType::kVoid && is_supported(node->opcode, lane) &&
-                                     (!is_shift(*node) || node->input(1)->is_constant()));
+    if (lane == BasicType::kVoid) return false;
+    if (node->is(Opcode::kConvert)) return lane_size_ == 4 && lane_for(node->input(0)->type) != BasicType::kVoid;
+    if (!has_condition(node->opcode))
+      return is_supported(node->opcode, lane) && (!is_shift(*node) || node->input(1)->is_constant());
+    // Narrow lanes lack the bits that a comparison needs.
+    Type compared = node->input(0)->type;
+    return lane_size_ >= 4 && lane_for(compared) != BasicType::kVoid &&
+           (is_floating(compared) || node->condition < Condition::kBelow);
   }
 
   bool is_body_supported() const {
@@ -181,14 +197,17 @@ class LoopVectorizer {
   Node* broadcast(Node* scalar) {
     Node* vector = graph_.new_node(Opcode::kBroadcast, Type::kVector, {scalar});
     vector->lane = lane_for(scalar->type);
-    vector->block = strip_;
-    strip_->nodes.insert(strip_->nodes.end() - 1, vector);
+    insert_before_terminator(strip_, vector);
     return vector;
   }
 
   Node* vector_of(Node* scalar) {
     Node*& vector = vectors_[scalar];
-    if (!vector) vector = broadcast(scalar);
+    if (vector) return vector;
+    if (entry_.is_invariant(scalar)) return vector = broadcast(scalar);
+    vector = build_.add(Opcode::kBroadcast, Type::kVector, {first_lanes_.at(scalar)});
+    vector->lane = BasicType::kInt;
+    vector->value = 1;
     return vector;
   }
 
@@ -199,22 +218,24 @@ class LoopVectorizer {
       vectors_[node] = vector;
       return;
     }
-    Node* copy = graph_.new_node(node->opcode, node->type, node->inputs);
+    Node* copy = copy_node(graph_, *node);
+    if (node->is(Opcode::kTest)) {
+      copy->opcode = Opcode::kSelect;
+      for (int32_t outcome : {1, 0}) graph_.append_input(copy, graph_.int_constant(outcome));
+    }
     bool is_scalar = is_index(node);
     for (size_t i = 0; i < copy->inputs.size(); ++i) {
+      Node*& input = copy->inputs[i];
       bool stays_scalar = is_scalar || (has_address(node->opcode) && i < 2) || (is_shift(*node) && i == 1);
-      if (!stays_scalar || !entry_.is_invariant(node->input(i))) copy->inputs[i] = vector_of(node->input(i));
+      input = !stays_scalar ? vector_of(input) : entry_.is_invariant(input) ? input : first_lanes_.at(input);
     }
     if (!is_scalar) {
-      copy->memory_type = node->memory_type;
-      copy->shift = node->shift;
-      copy->location = node->location;
-      copy->value = node->value;
       copy->lane = lane_for(node->is(Opcode::kStore) ? node->input(2)->type : node->type);
       if (copy->lane == BasicType::kVoid) copy->lane = BasicType::kLong;
+      if (copy->is(Opcode::kSelect)) copy->memory_type = lane_for(node->input(0)->type);
       if (node->type != Type::kVoid) copy->type = Type::kVector;
     }
-    vectors_[node] = build_.append(copy);
+    (is_scalar ? first_lanes_ : vectors_)[node] = build_.append(copy);
   }
 
   // Every lane may start from the value so far if combining it again changes nothing.
@@ -247,7 +268,7 @@ class LoopVectorizer {
     build_.jump(inner);
 
     build_.set_block(inner);
-    Node* first_lane = vectors_[counter] = graph_.new_phi(inner, Type::kInt);
+    Node* first_lane = first_lanes_[counter] = graph_.new_phi(inner, Type::kInt);
     graph_.append_input(first_lane, counter);
     for (Reduction reduction : reductions_)
       graph_.append_input(vectors_[reduction.phi] = graph_.new_phi(inner, Type::kVector), initial_lanes(reduction));
@@ -280,16 +301,18 @@ class LoopVectorizer {
   std::vector<Reduction> reductions_;
   std::vector<std::pair<Node*, Node*>> alias_tests_;
   Block* strip_ = nullptr;
-  std::pmr::unordered_map<const Node*, Node*> vectors_;  // What stands in the strip for each value of the loop.
+  std::pmr::unordered_map<const Node*, Node*> vectors_;      // What stands in the strip for each value of the loop.
+  std::pmr::unordered_map<const Node*, Node*> first_lanes_;  // And for each index.
 };
 
 }  // namespace
 
-void vectorize_loops(Graph& graph) {
-  if (!is_supported(Opcode::kLoad, BasicType::kInt)) return;
-  for (const Loop* loop : graph.loops) {
-    if (loop->is_innermost) LoopVectorizer(graph, *loop).run();
-  }
+bool vectorize_loops(Graph& graph) {
+  if (!is_supported(Opcode::kLoad, BasicType::kInt)) return false;
+  bool changed = false;
+  for (const Loop* loop : graph.loops) changed |= loop->is_innermost && LoopVectorizer(graph, *loop).run();
+  if (changed) analyze_control_flow(graph);
+  return changed;
 }
 
 }  // namespace weft::jit

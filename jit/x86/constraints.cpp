@@ -1,6 +1,7 @@
 #include "gc/z/colors.h"
 #include "jit/x86/cpu_features.h"
 #include "jit/x86/registers.h"
+#include "objects/class.h"
 
 namespace weft::jit {
 namespace {
@@ -12,7 +13,11 @@ Constraints fixed_result_in(Location reg, RegisterSet clobbers) {
 }
 
 Constraints condition_constraints(const Node& node) {
-  if (is_subtype_test(node.condition)) return {.inputs = {kRegister, kRegisterOrConstant}, .temporaries = 1};
+  if (is_subtype_test(node.condition)) {
+    const Node& super = *node.input(1);
+    bool may_search = !super.is_constant() || reinterpret_cast<const Class*>(super.value)->depth == Class::kSecondary;
+    return {.inputs = {kRegister, kRegisterOrConstant}, .temporaries = may_search};
+  }
   if (is_floating(node.input(0)->type)) return {.inputs = {kRegister, kRegister}};
   return {.inputs = {node.input(1)->is_constant() && !node.input(0)->is_floating_constant() ? kFlexible : kRegister,
                      kFlexible}};
@@ -43,7 +48,10 @@ Constraints call_constraints(const Node& node) {
 Constraints x86_constraints(const Node& node) {
   if (has_address(node.opcode)) return access_constraints(node);
   if (node.is(Opcode::kBroadcast)) return {};
-  if (node.lane != BasicType::kVoid) return {.inputs = {kRegister, kFlexible}};
+  if (node.lane != BasicType::kVoid) {
+    if (node.is(Opcode::kSelect)) return {.inputs = {kRegister, kRegister, kRegister, kRegister}};
+    return {.inputs = {kRegister, kFlexible}, .result_is_early = node.is(Opcode::kConvert)};
+  }
   if (has_condition(node.opcode)) return condition_constraints(node);
   if (is_call(node.opcode)) return call_constraints(node);
   switch (node.opcode) {
@@ -77,7 +85,7 @@ Constraints x86_constraints(const Node& node) {
       // Xbyak 6.68 encodes cvtsi2sd from 64 bits of memory as if from 32.
       return {.inputs = {is_floating(node.input(0)->type) != is_floating(node.type) ? kRegister : kFlexible}};
     case Opcode::kNarrow: return {.inputs = {kRegister}};
-    case Opcode::kSelectInterface: return {.inputs = {kRegister}, .temporaries = 1, .result_is_early = true};
+    case Opcode::kSelectInterface: return {.inputs = {kRegister}, .result_is_early = true};
     case Opcode::kNew: return {.inputs = {kRegisterOrConstant}, .result_is_early = true};
     case Opcode::kNewArray: return {.inputs = {kRegisterOrConstant, kRegisterOrConstant}, .result_is_early = true};
     case Opcode::kMonitorEnter:

@@ -21,11 +21,11 @@ Node* bias_for_power_of_two(Builder& build, Node* dividend, int log) {
   return build.binary(Opcode::kAdd, shift_by(build, Opcode::kUshr, sign, bits - log), dividend);
 }
 
-Node* divide_by_magnitude(Builder& build, Node* dividend, uint64_t divisor) {
+Node* divide_by_magnitude(Builder& build, Node* dividend, uint64_t divisor, bool may_be_negative) {
   if (divisor == 1) return dividend;
   int log = static_cast<int>(std::bit_width(divisor - 1));
   if (std::has_single_bit(divisor))
-    return shift_by(build, Opcode::kShr, bias_for_power_of_two(build, dividend, log), log);
+    return shift_by(build, Opcode::kShr, may_be_negative ? bias_for_power_of_two(build, dividend, log) : dividend, log);
 
   // The multiplier is 2^(bits + shift) / divisor, rounded up, for the least shift at which that is exact enough.
   int bits = bits_in(dividend->type);
@@ -45,25 +45,27 @@ Node* divide_by_magnitude(Builder& build, Node* dividend, uint64_t divisor) {
     if (multiplier < 0) high = build.binary(Opcode::kAdd, high, dividend);
     floor = shift_by(build, Opcode::kShr, high, shift);
   }
-  return build.binary(Opcode::kSub, floor, shift_by(build, Opcode::kShr, dividend, bits - 1));
+  return may_be_negative ? build.binary(Opcode::kSub, floor, shift_by(build, Opcode::kShr, dividend, bits - 1)) : floor;
 }
 
 }  // namespace
 
-Node* divide_by_constant(Builder& build, Node* dividend, int64_t divisor) {
-  Node* quotient = divide_by_magnitude(build, dividend, magnitude_of(divisor));
+Node* divide_by_constant(Builder& build, Node* dividend, int64_t divisor, bool may_be_negative) {
+  Node* quotient = divide_by_magnitude(build, dividend, magnitude_of(divisor), may_be_negative);
   return divisor < 0 ? build.add(Opcode::kNeg, dividend->type, {quotient}) : quotient;
 }
 
-Node* remainder_by_constant(Builder& build, Node* dividend, int64_t divisor) {
+Node* remainder_by_constant(Builder& build, Node* dividend, int64_t divisor, bool may_be_negative) {
   uint64_t magnitude = magnitude_of(divisor);
   auto constant = [&](uint64_t bits) { return build.graph().constant(dividend->type, static_cast<int64_t>(bits)); };
   if (magnitude == 1) return constant(0);
-  Node* multiple =
-      std::has_single_bit(magnitude)
-          ? build.binary(Opcode::kAnd, bias_for_power_of_two(build, dividend, std::countr_zero(magnitude)),
-                         constant(0 - magnitude))
-          : build.binary(Opcode::kMul, divide_by_magnitude(build, dividend, magnitude), constant(magnitude));
+  if (!may_be_negative && std::has_single_bit(magnitude))
+    return build.binary(Opcode::kAnd, dividend, constant(magnitude - 1));
+  Node* multiple = std::has_single_bit(magnitude)
+                       ? build.binary(Opcode::kAnd, bias_for_power_of_two(build, dividend, std::countr_zero(magnitude)),
+                                      constant(0 - magnitude))
+                       : build.binary(Opcode::kMul, divide_by_magnitude(build, dividend, magnitude, may_be_negative),
+                                      constant(magnitude));
   return build.binary(Opcode::kSub, dividend, multiple);
 }
 

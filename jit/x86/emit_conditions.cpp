@@ -1,5 +1,4 @@
 #include "jit/x86/emitter.h"
-#include "objects/class.h"
 
 namespace weft::jit {
 
@@ -55,35 +54,6 @@ Flag Emitter::emit_floating_condition() {
   compare_floats(left, right, type);
   Flag flag = condition == Condition::kGreater ? Flag::kAbove : Flag::kAboveEqual;
   return holds_for_nan ? !flag : flag;
-}
-
-// Class::is_subtype_of(), with "equal" for true.
-void Emitter::emit_subtype_test() {
-  Gpr klass = input_gpr(0);
-  Value super = input(1);
-  auto compare_with_super = [&](const Memory& candidate) {
-    is_register(super.location) ? cmp(candidate, input_gpr(1)) : cmp(candidate, immediate(super.node->value));
-  };
-  Label done = new_label();
-  if (is_register(super.location)) {
-    movzx(scratch(Type::kInt), byte[input_gpr(1) + offsetof(Class, depth)]);
-    compare_with_super(qword[klass + scratch() * sizeof(Class*) + offsetof(Class, display)]);
-    jump_if(Flag::kEqual, done);
-    cmp(scratch(Type::kInt), Class::kSecondary);
-    jump_if(Flag::kNotEqual, done);
-  } else if (uint8_t depth = from_slot<const Class*>(static_cast<Slot>(super.node->value))->depth;
-             depth != Class::kSecondary) {
-    return compare_with_super(qword[klass + offsetof(Class, display) + depth * sizeof(Class*)]);
-  }
-  Gpr remaining = gpr(temporary(0));
-  mov(scratch(), ptr[klass + offsetof(Class, secondary_supers) + kSpanDataOffset]);
-  mov(remaining, ptr[klass + offsetof(Class, secondary_supers) + kSpanSizeOffset]);
-  Label next = here();
-  sub(remaining, 1);
-  jump_if(Flag::kSign, done);
-  compare_with_super(qword[scratch() + remaining * sizeof(Class*)]);
-  jump_if(Flag::kNotEqual, next);
-  bind(done);
 }
 
 void Emitter::emit_test() {

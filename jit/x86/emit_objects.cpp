@@ -1,4 +1,4 @@
-// The fast paths of gc/heap.h and Class::select().
+// The fast paths of gc/heap.h.
 #include "jit/x86/emitter.h"
 #include "objects/class.h"
 
@@ -10,58 +10,6 @@ constexpr size_t kTlabTop = offsetof(Thread, tlab.top), kTlabEnd = offsetof(Thre
 const Class& constant_class(const Node& node) { return *from_slot<const Class*>(static_cast<Slot>(node.value)); }
 
 }  // namespace
-
-void Emitter::emit_class_of() {
-  Gpr target = gpr(result(), Type::kInt);
-  mov(target, ptr[input_gpr(0) + offsetof(Object, class_word)]);
-  and_(target, kClassMask);
-}
-
-// The cache goes from empty to one class, and at the first other class to a value that never matches. So it is written
-// twice at most, and threads do not fight over it. Its eight bytes are read and written at once.
-void Emitter::emit_select_interface() {
-  constexpr int kManyClasses = 1;
-  Label cache = data_label(graph_.object_count() + next_inline_cache_++), done = new_label();
-  Gpr klass = input_gpr(0), method = result_gpr(), cached = scratch();
-  mov(cached, ptr[rip]);
-  linker_.refer_relative(getSize(), cache);
-  cmp(cached.cvt32(), klass.cvt32());
-  jump_if(Flag::kNotEqual, out_of_line([=, this] {
-            const Method& resolved = *from_slot<const Method*>(static_cast<Slot>(node_->value));
-            Gpr remaining = gpr(temporary(0));
-            Label missing = new_label(), write = new_label();
-            mov(method, ptr[klass + offsetof(Class, itable) + kSpanDataOffset]);
-            mov(remaining, ptr[klass + offsetof(Class, itable) + kSpanSizeOffset]);
-            Label next = here();
-            sub(remaining, 1);
-            jump_if(Flag::kSign, missing);
-            add(method, sizeof(ItableEntry));
-            cmp(qword[method - sizeof(ItableEntry) + offsetof(ItableEntry, interface)],
-                static_cast<uint32_t>(to_slot(resolved.holder)));
-            jump_if(Flag::kNotEqual, next);
-            mov(method, ptr[method - sizeof(ItableEntry) + offsetof(ItableEntry, methods)]);
-            mov(method, ptr[method + static_cast<size_t>(resolved.dispatch_index) * sizeof(Method*)]);
-
-            cmp(cached, kManyClasses);
-            jump_if(Flag::kEqual, done);
-            mov(cached, kManyClasses);
-            jump_if(Flag::kAbove, write);
-            mov(cached, method);
-            shl(cached, 32);
-            or_(cached, klass);
-            bind(write);
-            mov(ptr[rip], cached);
-            linker_.refer_relative(getSize(), cache);
-            jump(done);
-
-            bind(missing);
-            xor_(method, method);
-            jump(done);
-          }));
-  shr(cached, 32);
-  mov(method, cached);
-  bind(done);
-}
 
 // The result holds the buffer's top, and the scratch register the end of the object.
 void Emitter::allocate_up_to_scratch(Label slow) {

@@ -9,6 +9,8 @@ void Emitter::emit_vector_node() {
     case Opcode::kStore: return store(yword[address()], input(2));
     case Opcode::kBroadcast: return emit_broadcast();
     case Opcode::kReduce: return emit_reduction();
+    case Opcode::kSelect: return emit_vector_select();
+    case Opcode::kConvert: return emit_vector_conversion();
     case Opcode::kShl:
     case Opcode::kShr:
     case Opcode::kUshr: return emit_vector_shift();
@@ -50,9 +52,48 @@ void Emitter::emit_broadcast() {
   switch (size_of(node_->lane)) {
     case 1: return vpbroadcastb(ymm(result()), xmm(source));
     case 2: return vpbroadcastw(ymm(result()), xmm(source));
-    case 4: return vpbroadcastd(ymm(result()), xmm(source));
-    default: return vpbroadcastq(ymm(result()), xmm(source));
+    case 8: return vpbroadcastq(ymm(result()), xmm(source));
+    default: vpbroadcastd(ymm(result()), xmm(source));
   }
+  if (node_->value == 0) return;
+  constexpr int64_t kLaneNumbers = 0x0706'0504'0302'0100;
+  vpmovzxbd(ymm(kFloatScratchRegister), ptr[rip]);
+  linker_.refer_relative(getSize(), literal(kLaneNumbers));
+  vpaddd(ymm(result()), ymm(result()), ymm(kFloatScratchRegister));
+}
+
+void Emitter::emit_vector_select() {
+  Xbyak::Ymm mask = ymm(kFloatScratchRegister), left = ymm(input(0).location), right = ymm(input(1).location);
+  Xbyak::Ymm if_set = ymm(input(2).location), if_clear = ymm(input(3).location);
+  auto ordinal = static_cast<size_t>(node_->condition);
+  bool is_wide = size_of(node_->lane) == 8;
+  if (is_floating(type_of(node_->memory_type))) {
+    // The predicates of vcmpps, in the order of Condition.
+    constexpr uint8_t kPredicates[] = {0x00, 0x04, 0x01, 0x0d, 0x0e, 0x02, 0x09, 0x05, 0x06, 0x0a};
+    is_wide ? vcmppd(mask, left, right, kPredicates[ordinal]) : vcmpps(mask, left, right, kPredicates[ordinal]);
+  } else {
+    if (ordinal % 2 != 0) std::swap(if_set, if_clear);
+    auto positive = static_cast<Condition>(ordinal & ~size_t{1});
+    if (positive == Condition::kLess) std::swap(left, right);
+    if (positive == Condition::kEqual)
+      is_wide ? vpcmpeqq(mask, left, right) : vpcmpeqd(mask, left, right);
+    else
+      is_wide ? vpcmpgtq(mask, left, right) : vpcmpgtd(mask, left, right);
+  }
+  vpblendvb(ymm(result()), if_clear, if_set, mask);
+}
+
+// Between int and float. The instruction gives MIN_VALUE for all that is out of range; see emit_truncation().
+void Emitter::emit_vector_conversion() {
+  constexpr uint8_t kOrdered = 0x07;
+  Xbyak::Ymm target = ymm(result()), source = ymm(input(0).location), mask = ymm(kFloatScratchRegister);
+  if (node_->lane == BasicType::kFloat) return vcvtdq2ps(target, source);
+  vcvttps2dq(target, source);
+  vpandn(mask, source, target);
+  vpsrad(mask, mask, 31);
+  vpxor(target, target, mask);
+  vcmpps(mask, source, source, kOrdered);
+  vpand(target, target, mask);
 }
 
 // Folds halves together, in the input's own register.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
 #include "jit/x86/emit.h"
 #include "objects/code_cache.h"
 
@@ -37,29 +38,33 @@ void Emitter::survey() {
   // A method that calls nothing can use this much of the stack's slack.
   constexpr uint32_t kUncheckedFrameBytes = 512;
   bool has_sites = false, calls = false;
+  size_t counters = 0;
   for (const Block* block : graph_.blocks) {
     block_labels_.push_back(new_label());
     for (const Node* node : block->nodes) {
       has_sites |= node->state != nullptr;
       calls |= (effects_of(node->opcode) & kThrows) != 0;
-      inline_cache_count_ += node->is(Opcode::kSelectInterface);
+      counters += node->is(Opcode::kGuard) && flags.DeoptimizeAtGuards > 0;
     }
   }
   if (has_sites || allocation_.slot_count > 0) frame_bytes_ = (1 + allocation_.slot_count) * sizeof(Slot);
   checks_stack_ = !request_.is_osr && (calls || frame_bytes_ > kUncheckedFrameBytes);
-  data_bytes_ = align_up((graph_.object_count() + inline_cache_count_) * sizeof(Slot), kCodeAlignment);
+  data_bytes_ = align_up((graph_.object_count() + counters) * sizeof(Slot), kCodeAlignment);
 }
 
 void Emitter::emit_prologue() {
   if (frame_bytes_ != 0) sub(rsp, frame_bytes_);
+  if (!checks_stack_ && !request_.counts_runs) return;
+  // The interpreter runs the call if its own frame fits, and otherwise throws.
+  Label interpret = out_of_line([this] {
+    pop_frame();
+    mov(scratch(), to_slot(frame_transitions.enter_interpreter));
+    jmp(scratch());
+  });
+  if (request_.counts_runs) spend_budget(kTicksOfACall, interpret);
   if (!checks_stack_) return;
   cmp(rsp, ptr[in_thread(offsetof(Thread, stack_limit))]);
-  jump_if(Flag::kBelow, out_of_line([this] {
-            // The interpreter runs the call if its own frame fits, and otherwise throws.
-            pop_frame();
-            mov(scratch(), to_slot(frame_transitions.enter_interpreter));
-            jmp(scratch());
-          }));
+  jump_if(Flag::kBelow, interpret);
 }
 
 void Emitter::pop_frame() {
@@ -188,17 +193,8 @@ void Emitter::emit_switch(std::span<const SwitchCase> cases) {
   if (lowest != 0) sub(scratch(Type::kInt), immediate(lowest));
   cmp(scratch(Type::kInt), immediate(span));
   jump_if(Flag::kAbove, target(0));
-  Label table = new_label();
-  out_of_line([=, this] {
-    align_to(sizeof(Slot));
-    bind(table);
-    const SwitchCase* next = cases.data();
-    for (int64_t value = lowest; value <= lowest + span; ++value) {
-      dd(0);
-      linker_.refer_absolute(getSize(), target(next->key == value ? next++->successor : 0));
-      dd(0);
-    }
-  });
+  auto& [table, entries] = jump_tables_.emplace_back(new_label(), std::vector<Label>(span + 1, target(0)));
+  for (SwitchCase entry : cases) entries[entry.key - lowest] = target(entry.successor);
   jmp(ptr[scratch() * 8]);
   linker_.refer_absolute(getSize(), table);
 }
@@ -238,22 +234,6 @@ void Emitter::emit_call() {
   if (node_->type == Type::kInt && allocation_.liveness.is_used(*node_)) mov(eax, eax);
 }
 
-void Emitter::emit_guard() {
-  Flag holds = emit_condition();
-  jump_if(!holds, out_of_line([this] { deoptimize_here(); }));
-}
-
-void Emitter::emit_poll() {
-  Label resume = new_label();
-  cmp(dword[in_thread(offsetof(Thread, poll_word))], 0);
-  jump_if(Flag::kNotEqual, out_of_line([=, this] {
-            call_stub(stubs_.poll);
-            record_site();
-            jump(resume);
-          }));
-  bind(resume);
-}
-
 void Emitter::deoptimize_here() {
   call_stub(stubs_.deoptimize);
   record_site(node_->reason);
@@ -276,7 +256,16 @@ void Emitter::emit_tail() {
     bind(path.entry);
     path.emit();
   }
-  if (!literals_.empty()) align_to(sizeof(Slot));
+  end_of_instructions_ = here();
+  align_to(sizeof(Slot));
+  for (const auto& [table, entries] : jump_tables_) {
+    bind(table);
+    for (Label target : entries) {
+      dd(0);
+      linker_.refer_absolute(getSize(), target);
+      dd(0);
+    }
+  }
   for (auto [bits, label] : literals_) {
     bind(label);
     dq(static_cast<uint64_t>(bits));
@@ -292,8 +281,9 @@ CompiledCode* Emitter::install() {
   code->method = request_.method;
   code->entry = entry;
   code->constants = {reinterpret_cast<Ref*>(code->blob.data()), graph_.object_count()};
-  code->inline_caches = {reinterpret_cast<Shared<uint64_t>*>(code->blob.data()) + graph_.object_count(),
-                         inline_cache_count_};
+  code->instruction_bytes = linker_.offset_of(end_of_instructions_);
+  for (auto [access, failure] : null_checks_)
+    code->null_checks.push_back({linker_.offset_of(access), linker_.offset_of(failure)});
   code->frame_slots = frame_bytes_ / sizeof(Slot);
   code->metadata = site_encoder_.metadata();
   code->sites.reserve(sites_.size());

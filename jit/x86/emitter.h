@@ -65,8 +65,6 @@ class Emitter : Assembler {
   void emit_switch(std::span<const SwitchCase> cases);
   void emit_return();
   void emit_call();
-  void emit_guard();
-  void emit_poll();
   void emit_tail();
   CompiledCode* install();
   void pop_frame();
@@ -96,10 +94,21 @@ class Emitter : Assembler {
   // takes the scratch register.
   void with_operand(Value value, FunctionRef<void(const Operand&)> emit);
 
+  // emit_checks.cpp.
+  void emit_guard();
+  bool leaves_null_test_to_next_node() const;
+  void fail_guard_now_and_then();
+  void emit_poll();
+  void spend_budget(int32_t ticks, Label if_spent);
+
+  // emit_types.cpp.
+  void emit_class_of();
+  void emit_subtype_test();
+  void emit_select_interface();
+
   // emit_conditions.cpp.
   Flag emit_condition();
   Flag emit_floating_condition();
-  void emit_subtype_test();
   void emit_test();
   void emit_select();
   void emit_compare();
@@ -131,6 +140,8 @@ class Emitter : Assembler {
   void emit_broadcast();
   void emit_reduction();
   void emit_vector_shift();
+  void emit_vector_select();
+  void emit_vector_conversion();
   void combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, const Operand& right);
 
   // emit_memory.cpp.
@@ -161,8 +172,6 @@ class Emitter : Assembler {
   void jump_if_slot_is_watched(Label label);
 
   // emit_objects.cpp.
-  void emit_class_of();
-  void emit_select_interface();
   void emit_new();
   void emit_new_array();
   void allocate_up_to_scratch(Label slow);
@@ -181,11 +190,14 @@ class Emitter : Assembler {
 
   uint32_t frame_bytes_ = 0;
   bool checks_stack_ = false;
-  size_t inline_cache_count_ = 0, next_inline_cache_ = 0;
-  size_t data_bytes_ = 0;  // Before the entry: the object constants, then the inline caches.
+  size_t next_guard_ = 0;
+  size_t data_bytes_ = 0;  // Before the entry: the object constants, then the counters of -XX:DeoptimizeAtGuards.
   std::vector<Label> block_labels_;
   std::vector<SlowPath> slow_paths_;
   std::vector<PendingSite> sites_;
+  std::vector<std::pair<Label, Label>> null_checks_;  // As NullCheck.
+  std::vector<std::pair<Label, std::vector<Label>>> jump_tables_;
+  Label end_of_instructions_{};
   std::pmr::unordered_map<int64_t, Label> literals_;
   std::vector<Transfer> transfers_;
   std::vector<uint32_t> readers_;  // For each register and slot, the pending transfers from it.

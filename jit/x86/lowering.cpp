@@ -83,8 +83,8 @@ class Lowering {
       case Opcode::kDiv:
       case Opcode::kRem:
         if (right->is_constant() && right->value != 0)
-          node->replacement =
-              (node->is(Opcode::kDiv) ? divide_by_constant : remainder_by_constant)(build_, left, right->value);
+          node->replacement = (node->is(Opcode::kDiv) ? divide_by_constant : remainder_by_constant)(
+              build_, left, right->value, !(node->flags & kNonNegative));
         return;
       case Opcode::kShl:
       case Opcode::kShr:

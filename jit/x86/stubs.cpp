@@ -16,6 +16,7 @@ namespace {
 void run_unwind(Thread& self) { runtime_entries.unwind(self); }
 void run_deoptimize(Thread& self) { runtime_entries.deoptimize(self); }
 void run_poll(Thread& self) { self.poll_slow(); }
+void run_budget_spent(Thread& self) { runtime_entries.budget_spent(self); }
 Ref run_new_instance(Thread& self, const Class& klass) { return runtime_entries.new_instance(self, klass); }
 Ref run_new_array(Thread& self, const Class& klass, int32_t length) {
   return runtime_entries.new_array(self, klass, length);
@@ -59,7 +60,7 @@ class StubGenerator : LockStubAssembler {
     call_function(run_deoptimize);
     ud2();
 
-    Label poll = slow_path(run_poll, false);
+    Label poll = slow_path(run_poll, false), budget_spent = slow_path(run_budget_spent, false);
     Label new_instance = slow_path(run_new_instance, true), new_array = slow_path(run_new_array, true);
     Label enter = quick_monitor_enter(slow_path(run_monitor_enter, false));
     Label exit = quick_monitor_exit(slow_path(finish_monitor_exit, false));
@@ -74,10 +75,10 @@ class StubGenerator : LockStubAssembler {
     add_to_perf_map(blob, "weft::jit::stubs");
     auto address = [&](Label label) { return blob.data() + linker_.offset_of(label); };
     deoptimize_on_return = address(on_return);
-    static const Stubs kStubs = {address(call_vm),      address(unwind),    address(deoptimize), address(poll),
-                                 address(new_instance), address(new_array), address(enter),      address(exit),
-                                 address(store),        address(load),      address(peek),       address(colored),
-                                 address(root)};
+    static const Stubs kStubs = {address(call_vm),      address(unwind),       address(deoptimize), address(poll),
+                                 address(budget_spent), address(new_instance), address(new_array),  address(enter),
+                                 address(exit),         address(store),        address(load),       address(peek),
+                                 address(colored),      address(root)};
     return &kStubs;
   }
 

@@ -15,6 +15,7 @@ struct Stubs {
   // Slow paths. They keep all registers, saved below the return address for the collector and deoptimisation. The
   // scratch register holds the argument and then the result. The two that allocate deoptimise if that throws.
   const void* poll;
+  const void* budget_spent;
   const void* new_instance;
   const void* new_array;  // The length is in the floating scratch register.
   const void* monitor_enter;

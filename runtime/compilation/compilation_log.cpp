@@ -15,10 +15,11 @@ const int64_t kCompilationLogStart = monotonic_nanos();
 
 void log_code_event(const CompiledCode& code, std::string_view event) {
   const CompilationRecord& record = *code.record;
-  log_compiler_text(
-      fmt::format("{:7} {:5} {}  {}{} ({} bytes)   {}\n", (monotonic_nanos() - kCompilationLogStart) / kNanosPerMilli,
-                  record.number, record.osr_bci ? '%' : ' ', qualified_name(*code.method),
-                  record.osr_bci ? fmt::format(" @ {}", *record.osr_bci) : "", code.method->code.size(), event));
+  log_compiler_text(fmt::format(
+      "{:7} {:5} {} {}  {}{} ({} bytes)   {}\n", (monotonic_nanos() - kCompilationLogStart) / kNanosPerMilli,
+      record.number, record.osr_bci ? '%' : ' ', record.pipeline == jit::Pipeline::kQuick ? 1 : 4,
+      qualified_name(*code.method), record.osr_bci ? fmt::format(" @ {}", *record.osr_bci) : "",
+      code.method->code.size(), event));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// What -XX:+PrintCompilation writes: milliseconds, the compilation's number, % for on-stack replacement, the method.
+// What -XX:+PrintCompilation writes: milliseconds, the compilation's number, % for on-stack replacement, 1 for the
+// quick pipeline or 4 for the full one, the method.
 #pragma once
 
 #include <string>

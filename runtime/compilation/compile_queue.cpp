@@ -52,13 +52,14 @@ class CompileQueue {
   bool add_or_claim(const Key& key, bool can_compile) {
     int64_t now = monotonic_nanos();
     MutexLock lock(mutex_);
+    bool has_code = !key.second && key.first->compiled.load_relaxed();
     auto [entry, is_new] = tasks_.try_emplace(key, Task{nullptr, now});
     Task& task = entry->second;
     if (is_new) task.holder = new_global_handle(key.first->holder->mirror());
-    bool is_overdue = !flags.BackgroundCompilation || now - task.requested_at > kPatienceNanos;
+    bool is_overdue = !flags.BackgroundCompilation || (!has_code && now - task.requested_at > kPatienceNanos);
     if (can_compile && is_overdue && !std::exchange(task.is_claimed, true)) return true;
     if (!is_new) return false;
-    order_.push_back(key);
+    (has_code ? improvements_ : order_).push_back(key);
     has_tasks_.notify_one();
     if (!has_thread_) has_thread_ = start_vm_thread("Compiler", false, [](Thread& self) { instance().serve(self); });
     return false;
@@ -68,9 +69,10 @@ class CompileQueue {
     SafeRegion safe(self);
     MutexLock lock(mutex_);
     for (;;) {
-      while (order_.empty()) has_tasks_.wait(mutex_);
-      Key key = order_.front();
-      order_.pop_front();
+      while (order_.empty() && improvements_.empty()) has_tasks_.wait(mutex_);
+      std::deque<Key>& line = order_.empty() ? improvements_ : order_;
+      Key key = line.front();
+      line.pop_front();
       auto task = tasks_.find(key);
       if (task != tasks_.end() && !std::exchange(task->second.is_claimed, true)) return key;
     }
@@ -83,7 +85,7 @@ class CompileQueue {
       delete_global_handle(tasks_.extract(key).mapped().holder);
       task_done_.notify_all();
     }
-    sweep_retired_code(self, false);
+    sweep_retired_code(self);
   }
 
   [[noreturn]] void serve(Thread& self) {
@@ -94,12 +96,14 @@ class CompileQueue {
   Condition has_tasks_, task_done_;
   std::map<Key, Task> tasks_ GUARDED_BY(mutex_);
   std::deque<Key> order_ GUARDED_BY(mutex_);  // Also holds those that their own callers have taken since.
+  std::deque<Key> improvements_ GUARDED_BY(mutex_);
   bool has_thread_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace
 
 void request_compilation(Thread& self, const jit::GraphRequest& request) {
+  if (!next_pipeline(request)) return;
   may_compile(request) ? CompileQueue::instance().request(self, request) : give_up_on(request);
 }
 

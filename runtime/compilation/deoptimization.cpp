@@ -19,14 +19,12 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view kTrapNames[] = {"unlinked", "unreached", "failed check", "wrong type", "slow path",
-                                           "hoisted",  "exception", "initialized",  "interpret"};
 constexpr uint32_t kExitsBeforeRetrying = 64;
 
 void retire_for_trap(CompiledCode& code, Trap trap, const Scope& where) {
-  retire_code(code, flags.PrintCompilation ? fmt::format("{} at {} @ {}", kTrapNames[static_cast<int>(trap)],
-                                                         qualified_name(*where.method), where.bci)
-                                           : "");
+  retire_code(code, flags.PrintCompilation
+                        ? fmt::format("{} at {} @ {}", name_of(trap), qualified_name(*where.method), where.bci)
+                        : "");
 }
 
 // Compiling again is not expected to help, but what could not be linked then may have been since. The attempts get

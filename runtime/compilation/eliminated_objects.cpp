@@ -18,6 +18,13 @@ BasicType member_type(const Scope& object, size_t position) {
 }
 size_t member_offset(const Scope& object, size_t position) { return object.values[position - 1] >> 8; }
 
+ptrdiff_t count_references(const Scope& object) {
+  ptrdiff_t count = 0;
+  for (size_t position = kFirstMemberValue; position < object.values.size(); position += 2)
+    count += member_type(object, position) == BasicType::kReference;
+  return count;
+}
+
 // The program is past the allocation, and has no handler there for its failure.
 Result<Ref> make_eliminated(Thread& self, const Class& klass, int32_t length) {
   size_t size = klass.is_array() ? array_size(klass, length) : klass.instance_size;
@@ -35,6 +42,7 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
   std::span<const Scope> objects = scopes.subspan(frames.size());
   HandleScope handles(self);
   std::vector<Ref*> held, made;
+  std::vector<bool> exists;
   for (const Scope& object : objects) {
     // Only the code kept the class loaded.
     handles.add(from_slot<Class*>(object.values[kClassPosition])->mirror());
@@ -43,18 +51,30 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
         held.push_back(handles.add(from_slot<Ref>(object.values[position])));
     }
   }
+  auto first_held = held.begin();
   for (const Scope& object : objects) {
+    // Only the two references of an identity lie at offset 0.
+    bool has_identity = object.values.size() > kFirstMemberValue && member_offset(object, kFirstMemberValue) == 0;
+    exists.push_back(has_identity && *first_held[0] != *first_held[1]);
+    if (exists.back()) made.push_back(first_held[0]);
+    first_held += count_references(object);
+    if (exists.back()) continue;
     Result<Ref> result = make_eliminated(self, *from_slot<Class*>(object.values[kClassPosition]),
                                          from_slot<int32_t>(object.values[kLengthPosition]));
     if (!result.ok()) return false;
     made.push_back(handles.add(result.value()));
   }
 
+  // An identity may have been eliminated in its turn.
   auto object_numbered = [&](uint32_t number) {
-    auto found =
-        std::find_if(objects.begin(), objects.end(), [&](const Scope& object) { return object.bci == number; });
-    WEFT_CHECK(found != objects.end());
-    return *made[found - objects.begin()];
+    for (;;) {
+      auto found = std::ranges::find(objects, number, &Scope::bci);
+      WEFT_CHECK(found != objects.end());
+      auto index = static_cast<size_t>(found - objects.begin());
+      if (!exists[index] || found->eliminated.empty() || found->eliminated[0].position != kFirstMemberValue)
+        return *made[index];
+      number = found->eliminated[0].object_number;
+    }
   };
   std::vector<int32_t> lock_counts(objects.size());
   auto next_held = held.begin();
@@ -62,15 +82,15 @@ bool restore_eliminated_objects(Thread& self, std::span<const Scope> scopes,
     const Scope& object = objects[i];
     for (size_t position = kFirstMemberValue; position < object.values.size(); position += 2) {
       BasicType type = member_type(object, position);
-      if (member_offset(object, position) == offsetof(Object, lock_word)) {
-        lock_counts[i] = from_slot<int32_t>(object.values[position]);
-        continue;
-      }
-      store_value(*made[i], member_offset(object, position), type,
-                  type == BasicType::kReference ? to_slot(**next_held++) : object.values[position]);
+      size_t offset = member_offset(object, position);
+      Slot value = type == BasicType::kReference ? to_slot(**next_held++) : object.values[position];
+      if (exists[i] || offset == 0) continue;
+      offset == offsetof(Object, lock_word) ? void(lock_counts[i] = from_slot<int32_t>(value))
+                                            : store_value(*made[i], offset, type, value);
     }
-    for (auto [position, number] : object.eliminated)
-      store_field<Ref>(*made[i], member_offset(object, position), object_numbered(number));
+    for (auto [position, number] : object.eliminated) {
+      if (!exists[i]) store_field<Ref>(*made[i], member_offset(object, position), object_numbered(number));
+    }
   }
   for (size_t i = 0; i < frames.size(); ++i) {
     for (auto [position, number] : scopes[i].eliminated) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/clock.h"
 #include "base/mutex.h"
 #include "gc/concurrent_unloading.h"
 #include "runtime/compilation/compilation_log.h"
@@ -20,6 +21,7 @@ namespace {
 using jit::Assumption;
 
 constexpr size_t kRetiredBytesWorthSweeping = 512 * kKiB;
+constexpr int64_t kNanosToGoCold = 100 * kNanosPerMilli;
 
 constinit KnownField<Ref, AccessMode::kVolatile> assumed_call_site_target("java/lang/invoke/CallSite", "target");
 
@@ -69,7 +71,8 @@ class CodeRegistry final : public RootSource {
       method.loops_left.store_relaxed(0);
       return true;
     }
-    if (CompiledCode* older = method.compiled.load_relaxed()) retire_locked(*older);
+    if (CompiledCode* older = method.compiled.load_relaxed()) withdraw(*older);
+    method.calls_left.store_relaxed(ticks_of_quick_code());
     method.compiled.store_release(code);
     // Pairs with the acquire of each call: publishes the code.
     method.entry.store_release(are_barriers_held() ? frame_transitions.enter_through_barrier : code->entry);
@@ -150,6 +153,24 @@ class CodeRegistry final : public RootSource {
     });
     MutexLock lock(mutex_);
     patched_rounds_ = std::max(patched_rounds_, round);
+  }
+
+  bool retire_cold_code() {
+    int64_t now = monotonic_nanos();
+    MutexLock lock(mutex_);
+    if (now < next_search_for_cold_code_) return false;
+    next_search_for_cold_code_ = now + kNanosToGoCold;
+    for (CompiledCode* code : all_) {
+      if (!code->record->is_entrant) continue;
+      if (!std::exchange(code->record->was_entered, false)) {
+        withdraw(*code);
+        code->method->calls_left.store_relaxed(calls_while_profiling());
+        log_retirement(*code, "cold");
+      } else if (!code->record->osr_bci) {
+        code->method->entry.store_relaxed(frame_transitions.enter_through_barrier);  // Relaxed: it publishes nothing.
+      }
+    }
+    return true;
   }
 
   void sweep(Thread& self, bool is_urgent) {
@@ -234,13 +255,7 @@ class CodeRegistry final : public RootSource {
     }
   }
 
-  void unload_classes(UnloadingPace& pace) override {
-    unload_profiles(pace);
-    for (size_t position = SIZE_MAX; position > 0 && pace.may_go_on();) {
-      MutexLock lock(mutex_);
-      for (CompiledCode* code : slice_before(position)) code->forget_dead_classes();
-    }
-  }
+  void unload_classes(UnloadingPace& pace) override { unload_profiles(pace); }
 
  private:
   // Between prepare_barriers() and the pause, passing a barrier does not lift it. Relaxed: it is set under the lock,
@@ -257,6 +272,7 @@ class CodeRegistry final : public RootSource {
 
   // Before entrant code is entered. False if it has been retired instead.
   bool admit(CompiledCode& code) REQUIRES(mutex_) {
+    code.record->was_entered = true;
     update_constants(code);
     if (!is_snapshot_barrier_on()) return true;
     if (std::ranges::all_of(code.constants, [](const Ref& root) {
@@ -273,7 +289,15 @@ class CodeRegistry final : public RootSource {
   }
 
   bool retire_locked(CompiledCode& code) REQUIRES(mutex_) {
-    if (!std::exchange(code.record->is_entrant, false)) return false;
+    if (!code.record->is_entrant) return false;
+    withdraw(code);
+    on_code_retired(*code.method);
+    return true;
+  }
+
+  // Retires entrant code without holding that against its method.
+  void withdraw(CompiledCode& code) REQUIRES(mutex_) {
+    code.record->is_entrant = false;
     retired_bytes_ += code.blob.size();
     Method& method = *code.method;
     if (code.record->osr_bci) {
@@ -283,8 +307,6 @@ class CodeRegistry final : public RootSource {
       method.compiled.store_relaxed(nullptr);
       method.entry.store_relaxed(frame_transitions.enter_interpreter);
     }
-    on_code_retired(method);
-    return true;
   }
 
   // Afterwards nothing leads to that code, not even a collection.
@@ -317,6 +339,7 @@ class CodeRegistry final : public RootSource {
   // Handshakes that patch frames.
   uint64_t begun_rounds_ GUARDED_BY(mutex_) = 0;
   uint64_t patched_rounds_ GUARDED_BY(mutex_) = 0;
+  int64_t next_search_for_cold_code_ GUARDED_BY(mutex_) = 0;
   bool is_sweeping_ GUARDED_BY(mutex_) = false;
   // Of the retired code in all_.
   size_t retired_bytes_ GUARDED_BY(mutex_) = 0;
@@ -331,10 +354,11 @@ CodeRegistry& code_registry() {
 
 }  // namespace
 
-bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> osr_bci,
+bool install_code(CompiledCode* code, uint32_t number, const jit::GraphRequest& request,
                   const jit::Constants& constants) {
   std::span<const Assumption> assumptions = constants.assumptions();
-  code->record = new CompilationRecord{number, osr_bci, {assumptions.begin(), assumptions.end()}};
+  code->record =
+      new CompilationRecord{number, request.osr_bci, request.pipeline, {assumptions.begin(), assumptions.end()}};
   constants.copy_used_to(code->constants);
   if (code_registry().install(code, constants)) return true;
   // It counts as a recompilation, so that the compiler in the end stops assuming what changes faster than it compiles.
@@ -353,7 +377,11 @@ const void* pass_entry_barrier(Method& method) { return code_registry().pass_ent
 
 Ref publish_anchor(CompiledCode& code, Ref anchor) { return code_registry().publish_anchor(code, anchor); }
 
-void sweep_retired_code(Thread& self, bool is_urgent) { code_registry().sweep(self, is_urgent); }
+void sweep_retired_code(Thread& self) { code_registry().sweep(self, false); }
+
+void reclaim_cold_code(Thread& self) {
+  if (code_registry().retire_cold_code()) code_registry().sweep(self, true);
+}
 
 void on_class_added(Thread& self, Class& klass) {
   if (klass.is_interface()) return;

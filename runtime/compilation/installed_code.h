@@ -1,6 +1,6 @@
 // All compiled code, from its installation to its end.
 //
-//   entrant -> retired    it has trapped, or newer code has taken its place; frames that run it go on
+//   entrant -> retired    it has trapped or gone cold, or newer code has taken its place; frames that run it go on
 //   either  -> broken     an assumption has failed; a handshake then makes each of its frames deoptimise
 //   any     -> destroyed  a handshake or a collection has shown that no frame runs it and none can enter it
 //
@@ -20,7 +20,7 @@
 #include <vector>
 
 #include "gc/global_handles.h"
-#include "jit/frontend/constants.h"
+#include "jit/frontend/frontend.h"
 #include "objects/compiled_code.h"
 
 namespace weft {
@@ -28,12 +28,14 @@ namespace weft {
 struct CompilationRecord {
   uint32_t number;  // Compilations are numbered as they begin.
   std::optional<uint32_t> osr_bci;
+  jit::Pipeline pipeline;
   std::vector<jit::Assumption> assumptions;
   // How often it has left for the interpreter without being retired for it.
   std::atomic<uint32_t> interpreted_exits = 0;
 
   // The rest belongs to installed_code.cpp.
   bool is_entrant = true;
+  bool was_entered = true;  // Since the last search for cold code.
   std::atomic<uint64_t> broken_in_round = 0;
   std::atomic<bool> may_be_running = true;
   Shared<Ref*> anchor{};  // A weak handle, once a frame has been frozen.
@@ -41,13 +43,14 @@ struct CompilationRecord {
 
 // Takes over `code`, and makes it the method's entry or one for on-stack replacement. Returns false, having destroyed
 // it, if an assumption has failed already. No safepoint.
-bool install_code(CompiledCode* code, uint32_t number, std::optional<uint32_t> osr_bci,
+bool install_code(CompiledCode* code, uint32_t number, const jit::GraphRequest& request,
                   const jit::Constants& constants);
 
 // Before a frame of the code runs on a stack that the last pause has not seen it on. Lock-free; no safepoint.
 inline void update_constants(CompiledCode& code) {
   // Pairs with the release that clears it, after they have been updated.
-  if (!load_stale_root.load(std::memory_order_acquire)) [[likely]] return;
+  if (!load_stale_root.load(std::memory_order_acquire)) [[likely]]
+    return;
   for (Ref& constant : code.constants) update_root(&constant, load_root(&constant));
 }
 
@@ -72,7 +75,10 @@ inline bool admit_thawed_frame(CompiledCode& code) {
   return code.record->broken_in_round.load(std::memory_order_relaxed) == 0;
 }
 
-// Destroys what is retired and no longer runs, if there is enough of it or `is_urgent`. A safepoint.
-void sweep_retired_code(Thread& self, bool is_urgent);
+// Destroys what is retired and no longer runs, if there is enough of it. A safepoint.
+void sweep_retired_code(Thread& self);
+// For when room is short. Retires the code that has not been entered since the last time, which the same barrier as a
+// marking's finds out, and destroys all it can. Does nothing if the last time was a moment ago. A safepoint.
+void reclaim_cold_code(Thread& self);
 
 }  // namespace weft

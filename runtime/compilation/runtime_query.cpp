@@ -1,10 +1,13 @@
 #include "runtime/compilation/runtime_query.h"
 
+#include "gc/global_handles.h"
 #include "jit/backend.h"
 #include "runtime/compilation/deoptimization.h"
+#include "runtime/compilation/tiering.h"
 #include "runtime/continuations/blocking.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/loading/class_loading.h"
+#include "runtime/loading/known.h"
 #include "runtime/loading/resolution.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
@@ -47,6 +50,7 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
     .deoptimize = deoptimize_newest_frame,
     .unwind = poll_and_unwind,
     .monitor_enter_in_continuation = monitor_enter_in_continuation,
+    .budget_spent = on_hot_compiled_loop,
 };
 
 }  // namespace
@@ -82,6 +86,21 @@ Class& RuntimeQuery::primitive_array_class(BasicType element) { return weft::pri
 bool RuntimeQuery::is_boot_class(const Class& klass) { return klass.loader_data->tables == boot_loader_data().tables; }
 
 bool RuntimeQuery::prepare_to_interpret(Method& method) { return ensure_quick_code(method); }
+
+// Without one, as when the heap is nearly full, the compiler just replaces fewer objects.
+Ref RuntimeQuery::stand_in() {
+  static constinit Shared<Ref*> handle{};
+  // Pairs with publish(): the handle holds the object.
+  if (Ref* known = handle.load_acquire()) return load_root(known);
+  const Class& klass = *object_class.if_loaded();
+  std::byte* memory = allocate_in_tlab(self_.tlab, klass.instance_size);
+  if (!memory) memory = the_heap->allocate_slow(self_, klass.instance_size);
+  if (!memory) return nullptr;
+  Ref* made = new_global_handle(make_instance(memory, klass));
+  Ref* winner = handle.publish(made);
+  if (winner != made) delete_global_handle(made);
+  return load_root(winner);
+}
 
 const jit::RuntimeCalls& RuntimeQuery::runtime_calls() { return kRuntimeCalls; }
 

@@ -19,6 +19,7 @@ class RuntimeQuery final : public jit::VmQuery {
   Class& primitive_array_class(BasicType element) override;
   bool is_boot_class(const Class& klass) override;
   bool prepare_to_interpret(Method& method) override;
+  Ref stand_in() override;
   const jit::RuntimeCalls& runtime_calls() override;
 
  private:

@@ -1,9 +1,11 @@
 // When a method is compiled. Its counters run out twice: first it gets a profile, and then it is compiled from that.
+// Quick code goes on counting, in ticks, until the method has run long enough to repay the full pipeline.
 #pragma once
 
 #include <algorithm>
 
 #include "base/flags.h"
+#include "jit/backend.h"
 #include "objects/method_profile.h"
 
 namespace weft {
@@ -19,6 +21,14 @@ inline int32_t loops_before_profiling() { return threshold_times(2); }
 inline int32_t loops_while_profiling() { return threshold_times(10); }
 // Once a loop has code, an interpreted activation need not run long before it moves there.
 inline int32_t loops_before_replacement() { return threshold_times(1, 10); }
+
+inline int32_t ticks_of_quick_code() {
+  constexpr int64_t kLargestFactor = 1 << 24;
+  return threshold_times(std::clamp<int64_t>(flags.FullCompileFactor, 0, kLargestFactor) * jit::kTicksOfACall);
+}
+
+// Whether quick code is compiled again.
+inline bool is_tiered() { return flags.TieredCompilation && flags.TieredStopAtLevel >= 4; }
 
 // The interpreter gets a while to see what else has changed, and longer each time.
 inline void on_code_retired(Method& method) {

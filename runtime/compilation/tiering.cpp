@@ -1,6 +1,7 @@
 #include "runtime/compilation/tiering.h"
 
 #include "base/sanitizers.h"
+#include "objects/compiled_frame.h"
 #include "runtime/compilation/compile_queue.h"
 #include "runtime/compilation/compiler.h"
 #include "runtime/compilation/installed_code.h"
@@ -28,8 +29,16 @@ int32_t initial_loop_count() { return compiler_is_on() ? loops_before_profiling(
 void on_hot_method(Thread& self, Method& method) {
   if (!compiler_is_on()) return method.calls_left.store_relaxed(INT32_MAX);
   if (!method.profile.load_relaxed()) return start_profiling(method);
-  method.calls_left.store_relaxed(calls_while_profiling());
-  if (!method.compiled.load_relaxed()) request_compilation(self, {method, std::nullopt});
+  method.calls_left.store_relaxed(method.compiled.load_relaxed() ? ticks_of_quick_code() : calls_while_profiling());
+  request_compilation(self, {method, std::nullopt});
+}
+
+// An activation that runs long in code that has been replaced goes through the interpreter to code for its loop.
+void on_hot_compiled_loop(Thread& self) {
+  CompiledFrame frame(self.last_frame.return_slot());
+  Method& method = *frame.code().method;
+  if (method.compiled.load_relaxed() != &frame.code()) frame.patch_for_deoptimization();
+  on_hot_method(self, method);
 }
 
 // A method that is called again and again needs ordinary code. Only an activation that is left behind by that, or that

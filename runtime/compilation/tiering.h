@@ -18,6 +18,9 @@ void on_hot_method(Thread& self, Method& method);
 // InterpretedFrame::locked.
 const void* on_hot_loop(Thread& self, Method& method, uint32_t bci);
 
+// The same for a loop in the quick code of the newest frame, which may have been set to deoptimise on return.
+void on_hot_compiled_loop(Thread& self);
+
 // The method's entry was found to be FrameTransitions::enter_through_barrier. Returns where the call goes on, before
 // any safepoint.
 const void* pass_entry_barrier(Method& method);

@@ -88,7 +88,9 @@ inline HANDLER(switch_on_key) {
         end = middle;
     }
   }
-  uint32_t target = index < count && cases.key(index) == key ? cases.target(index) : cases.default_target();
+  if (index >= count || cases.key(index) != key) index = count;
+  if (MethodProfile* profile = profile_in(frame)) profile->record_case(bci, index, count);
+  uint32_t target = index < count ? cases.target(index) : cases.default_target();
   JUMP(static_cast<int32_t>(target - bci));
 }
 

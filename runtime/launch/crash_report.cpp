@@ -167,7 +167,17 @@ void print_crash_flags() {
   crash_line("  in effect: {}", describe_changed_flags(flags));
 }
 
+bool recover_from_null_check(const siginfo_t& info, mcontext_t& machine) {
+  if (info.si_code <= 0 || reinterpret_cast<uintptr_t>(info.si_addr) >= CompiledCode::kNullPageBytes) return false;
+  const auto* pc = reinterpret_cast<const std::byte*>(machine.gregs[REG_RIP]);
+  const CompiledCode* code = CompiledCode::containing(pc);
+  const std::byte* failure = code ? code->null_check_failure(pc) : nullptr;
+  if (failure) machine.gregs[REG_RIP] = reinterpret_cast<greg_t>(failure);
+  return failure;
+}
+
 void report_crash(int number, siginfo_t* info, void* context) {
+  if (number == SIGSEGV && recover_from_null_check(*info, static_cast<ucontext_t*>(context)->uc_mcontext)) return;
   if (number == SIGBUS && info->si_code > 0 && recover_from_unsafe_fault(*static_cast<ucontext_t*>(context))) return;
   pid_t reporter = 0;
   if (!crash_reporter.compare_exchange_strong(reporter, gettid(), std::memory_order_relaxed)) {

@@ -88,6 +88,7 @@ Result<> build_itable(MetadataDraft& draft, Class& klass) {
     bool unchanged = inherited && std::equal(selected.begin(), selected.end(), inherited);
     entry.methods = unchanged ? inherited : TRY(draft.copy(selected)).data();
   }
+  klass.index_secondary_supers();
   return {};
 }
 

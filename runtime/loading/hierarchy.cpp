@@ -1,6 +1,7 @@
 #include "runtime/loading/hierarchy.h"
 
 #include <algorithm>
+#include <atomic>
 #include <unordered_set>
 
 #include "runtime/compilation/tiering.h"
@@ -50,6 +51,10 @@ void add_implementor(Class& interface, Class& klass) {
 
 Result<> set_supertypes(MetadataDraft& draft, Class& klass, std::span<Class* const> supertypes, uint32_t own_depth) {
   klass.depth = static_cast<uint8_t>(std::min<uint32_t>(own_depth, Class::kSecondary));
+  // In turn, as types that are loaded together tend to be implemented together. Relaxed: any place is right.
+  static constinit std::atomic<uint8_t> next_place = 0;
+  if (klass.depth == Class::kSecondary)
+    klass.secondary_place = next_place.fetch_add(1, std::memory_order_relaxed) % Class::kSecondaryPlaces;
   std::vector<Class*> secondaries;
   auto add = [&](Class* type) {
     if (type->depth == Class::kSecondary)
@@ -60,6 +65,7 @@ Result<> set_supertypes(MetadataDraft& draft, Class& klass, std::span<Class* con
   for (Class* supertype : supertypes) add(supertype);
   add(&klass);
   klass.secondary_supers = TRY(draft.copy(secondaries));
+  klass.index_secondary_supers();
   return {};
 }
 

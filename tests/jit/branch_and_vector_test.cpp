@@ -4,16 +4,16 @@
 #include "jit/backend.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/pipeline.h"
 
 namespace weft::jit {
 namespace {
 
-std::string after_quick_passes(std::string_view text) {
+std::string after_full_passes(std::string_view text) {
   Arena arena;
   Graph graph(arena);
   EXPECT_EQ(parse_graph(text, graph), "");
-  run_quick_passes(graph);
+  run_passes(graph, Pipeline::kFull, [](std::string_view) {});
   EXPECT_EQ(verify(graph), "");
   return to_text(graph);
 }
@@ -22,7 +22,7 @@ bool mentions(const std::string& text, std::string_view word) { return text.find
 
 TEST(SimplifyBranches, PathsGoRoundASwitchThatTheirConstantsDecide) {
   auto simplified = [](std::string_view result) {
-    return after_quick_passes(fmt::format(R"(
+    return after_full_passes(fmt::format(R"(
 b0:
   v0 = Parameter.int
   Branch v0 0 if=lt -> b1 b2
@@ -39,17 +39,17 @@ b4:
 b5:
   Return {}
 )",
-                                          result));
+                                         result));
   };
   std::string threaded = simplified("40");
   EXPECT_FALSE(mentions(threaded, "Switch"));
-  EXPECT_TRUE(mentions(threaded, "Fence\n  Jump -> b5")) << threaded;
+  EXPECT_TRUE(mentions(threaded, "Fence\n  Return 40")) << threaded;
   EXPECT_TRUE(mentions(simplified("v1"), "Switch"));
 }
 
 TEST(SimplifyBranches, OnlyAnEvenAndHarmlessDiamondBecomesASelect) {
   auto has_select = [](std::string_view probability, std::string_view operation) {
-    return mentions(after_quick_passes(fmt::format(R"(
+    return mentions(after_full_passes(fmt::format(R"(
 b0: probability={}
   v0 = Parameter.int
   Branch v0 0 if=ne -> b1 b2
@@ -62,7 +62,7 @@ b3:
   v2 = Phi.int v1 v0
   Return v2
 )",
-                                                   probability, operation)),
+                                                  probability, operation)),
                     "Select.int v0 0 v3 v0 if=ne");
   };
   EXPECT_TRUE(has_select("0.4", "Xor"));
@@ -73,7 +73,7 @@ b3:
 TEST(VectorizeLoops, ArraysAtDifferentIndicesMustDiffer) {
   if (!is_supported(Opcode::kLoad, BasicType::kInt)) GTEST_SKIP() << "no AVX2";
   auto copy_from = [](std::string_view source) {
-    return after_quick_passes(fmt::format(R"(
+    return after_full_passes(fmt::format(R"(
 b0:
   v0 = Parameter.ref
   v1 = Parameter.ref value=1
@@ -90,7 +90,7 @@ b2:
 b3:
   Return
 )",
-                                          source));
+                                         source));
   };
   std::string same_index = copy_from("v1 v3"), other_index = copy_from("v1 v2");
   EXPECT_TRUE(mentions(same_index, "Load.vector") && !mentions(same_index, "Select.int v0 v1")) << same_index;

@@ -129,6 +129,8 @@ TEST_F(GeneratedCodeTest, SubtypeTestsAgreeWithTheClasses) {
   Class* supers[] = {&first, &second};
   grandchild.secondary_supers = supers;
   sibling.secondary_supers = second.secondary_supers = std::span(supers).last(1);
+  for (Class* klass : {&grandchild, &sibling, &second}) klass->index_secondary_supers();
+  EXPECT_TRUE(grandchild.is_subtype_of(&first) && grandchild.is_subtype_of(&second) && !sibling.is_subtype_of(&first));
   Method& dynamic = compile(
       "b0:\n v0 = Parameter.long\n v1 = Parameter.long value=1\n v2 = Test.int v0 v1 if=notsubtype\n Return v2");
   for (Class* super : {&root, &child, &sibling, &grandchild, &first, &second}) {
@@ -143,36 +145,28 @@ TEST_F(GeneratedCodeTest, SubtypeTestsAgreeWithTheClasses) {
   }
 }
 
-TEST_F(GeneratedCodeTest, AnInlineCacheIsWrittenTwiceAtMost) {
-  Class &interface = new_class(), &other = new_class(), &first = new_class(), &second = new_class(),
+TEST_F(GeneratedCodeTest, SelectsFromInterfacesThatShareAPlace) {
+  Class &interface = new_class(), &rival = new_class(), &alone = new_class(), &crowded = new_class(),
         &stranger = new_class();
-  Method &resolved = *allocate_low<Method>(), *firsts[] = {nullptr, allocate_low<Method>()},
-         *seconds[] = {nullptr, allocate_low<Method>()};
+  interface.depth = rival.depth = Class::kSecondary;
+  Method &resolved = *allocate_low<Method>(), **firsts = allocate_low<Method*>(16),
+         **seconds = allocate_low<Method*>(16);
+  firsts[1] = allocate_low<Method>();
+  seconds[1] = allocate_low<Method>();
   resolved.holder = &interface;
   resolved.dispatch_index = 1;
-  ItableEntry entries[] = {{&interface, firsts}, {&other, firsts}, {&interface, seconds}};
-  first.itable = std::span(entries).first(1);
-  second.itable = std::span(entries).last(2);
-  stranger.itable = std::span(entries).subspan(1, 1);
+  ItableEntry entries[] = {{&interface, firsts}, {&interface, seconds}, {&rival, firsts}};
+  alone.itable = std::span(entries).first(1);
+  crowded.itable = std::span(entries).last(2);
+  stranger.itable = std::span(entries).last(1);
   Method& select =
       compile("b0:\n v0 = Parameter.long\n v1 = SelectInterface.long v0 value=$0\n Return v1", {&resolved});
-  CompiledCode& code = *select.compiled.load_relaxed();
-  for (int i = 0; i < 2; ++i) EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
-  EXPECT_EQ(code.inline_caches[0].load_relaxed(), to_slot(firsts[1]) << 32 | to_slot(&first));
-  LoaderData& loader = *(first.loader_data = LoaderData::create(nullptr, false));
-  code.forget_dead_classes();
-  EXPECT_NE(code.inline_caches[0].load_relaxed(), 0U);
-  loader.marked = false;
-  code.forget_dead_classes();
-  LoaderData::free_unmarked();
-  EXPECT_EQ(code.inline_caches[0].load_relaxed(), 0U);
-  EXPECT_EQ(result_of<Method*>(select, &second), seconds[1]);
-  EXPECT_EQ(code.inline_caches[0].load_relaxed() >> 32, to_slot(seconds[1]));
-  EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
-  uint64_t settled = code.inline_caches[0].load_relaxed();
-  EXPECT_EQ(result_of<Method*>(select, &first), firsts[1]);
-  EXPECT_EQ(result_of<Method*>(select, &stranger), nullptr);
-  EXPECT_EQ(code.inline_caches[0].load_relaxed(), settled);
+  const std::pair<Class*, Method*> cases[] = {{&alone, firsts[1]}, {&crowded, seconds[1]}, {&stranger, nullptr}};
+  for (auto [klass, expected] : cases) {
+    klass->index_secondary_supers();
+    EXPECT_EQ(result_of<Method*>(select, klass), expected);
+    EXPECT_EQ(klass->select(&resolved), expected);
+  }
 }
 
 TEST_F(GeneratedCodeTest, LocksAsTheRuntimeDoes) {

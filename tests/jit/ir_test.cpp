@@ -16,7 +16,8 @@ std::string fault_in(std::string_view text) {
   return fault.empty() ? verify(graph) : fault;
 }
 
-std::string text_after(void (*pass)(Graph&), std::string_view text) {
+template <typename Result>
+std::string text_after(Result (*pass)(Graph&), std::string_view text) {
   Arena arena;
   Graph graph(arena);
   EXPECT_EQ(parse_graph(text, graph), "");

@@ -207,8 +207,7 @@ entry:
 
 TEST_F(ReplaceScalars, KeepsWhatEscapes) {
   for (const char* use : {"Call 1L v1 state=[@1]", "Store v0 0 v1 value=8 memory=L location=100", "KeepAlive v1",
-                          "v2 = Load.int v1 0 value=4 memory=I location=18", "v2 = Load.int v1 0 value=8 memory=I",
-                          "Guard v1 v0 if=ne state=[@1]"}) {
+                          "v2 = Load.int v1 0 value=4 memory=I location=18", "v2 = Load.int v1 0 value=8 memory=I"}) {
     std::string text =
         "entry:\n v0 = Parameter.ref value=0\n v1 = New.ref {0}L state=[@0]\n" + std::string(use) + "\n Return";
     EXPECT_TRUE(run(text).shape.starts_with("New")) << use;

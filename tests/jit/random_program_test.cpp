@@ -6,7 +6,7 @@
 
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/pipeline.h"
 #include "jit/regalloc/allocation.h"
 #include "jit/x86/lowering.h"
 #include "jit/x86/registers.h"
@@ -225,7 +225,7 @@ class RandomProgramTest : public MachineTest {
       keep_allocations(graph);
       std::vector<Slot> arguments = random_arguments(seed);
       Trace expected = with_memory([&] { return GraphEvaluator(graph, world_).run(graph.entry(), arguments); });
-      if (runs_passes) run_quick_passes(graph);
+      if (runs_passes) run_passes(graph, seed % 2 ? Pipeline::kQuick : Pipeline::kFull, [](std::string_view) {});
       Method& method = compile(graph);
       ASSERT_EQ(with_memory([&] { return run_machine(method, arguments); }), expected) << "seed " << seed << "\n"
                                                                                        << to_text(graph);
