@@ -1,7 +1,7 @@
 // threads/handshake.cpp and threads/thread_control.cpp: handshakes that cross, a safepoint, and threads that detach.
 //
 // Checked: a stack has one user at a time; a closure runs exactly once, before its requester goes on; nobody runs
-// during a safepoint; no thread waits for ever.
+// during a safepoint; a request of HandshakeOrder::kFirst comes before all else; no thread waits for ever.
 //
 // A requester's sleep is bounded, so here it simply waits for its condition. A thread that waits to resume sleeps
 // without a bound, on an event count.
@@ -14,7 +14,7 @@ mtype state[THREADS] = Safe;
 bit handshake_bit[THREADS], stop_bit[THREADS], is_listed[THREADS] = 1;
 // The mailbox has a bit for each requester.
 byte mailbox[THREADS], runs[THREADS], stack_users[THREADS];
-bit done[THREADS];
+bit done[THREADS], first_request[THREADS];
 bit safepoint_lock, in_safepoint;
 // Whether `claims_ended` has moved on since the thread took its ticket.
 bit ticket_is_old[THREADS] = 1;
@@ -50,7 +50,10 @@ inline serve_requests(t) {
   IF(!PLANTED(clears_the_bit_last), handshake_bit[t] = 0);
   atomic { taken = mailbox[t]; mailbox[t] = 0 };
   IF(PLANTED(clears_the_bit_last), handshake_bit[t] = 0);
+  IF(!PLANTED(first_request_comes_last), first_request[t] = 0);
   atomic {
+    assert(taken == 0 || !first_request[t]);
+    first_request[t] = 0;
     IF(taken & 1, { runs[0]++; done[0] = 1 });
     IF(taken & 2, { runs[1]++; done[1] = 1 });
     taken = 0
@@ -82,7 +85,8 @@ inline leave_safe_region() {
   if
   :: succeeded -> poll()
   :: else -> wait_to_resume()
-  fi
+  fi;
+  assert(!first_request[SELF])
 }
 
 inline lock_safepoints() {
@@ -133,6 +137,7 @@ inline at_safepoint() {
   stop(0);
   stop(1);
   in_safepoint = 1;
+  atomic { MAYBE(IF(is_listed[0], { first_request[0] = 1; handshake_bit[0] = 1 })) };
   in_safepoint = 0;
   IF(is_listed[0], end_claim(0));
   IF(is_listed[1], end_claim(1));

@@ -1,6 +1,6 @@
 // Threads race for fresh objects, so that each is biased, revoked, hashed, inflated for the first time and deflated
 // under their hands. Every round has a class of its own, which has not yet given up on bias.
-// modes: default interpreter eager stress cycles tsan
+// modes: default interpreter eager stress cycles colored tsan
 // timeout: 60
 
 import java.lang.invoke.MethodHandles;
