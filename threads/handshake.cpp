@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -166,11 +167,25 @@ void log_safepoint(Thread& self, std::string_view name, const SafepointTimes& ti
 }
 
 // An attempt that is given up has held threads too, so it is reported like any other.
+void let_others_resume(Thread& self) {
+  // Relaxed: the count decides only who goes first.
+  const auto have_resumed = [] { return threads_resuming.load(std::memory_order_relaxed) == 0; };
+  if (have_resumed()) return;
+  HoldUp hold_up(self, HoldUpKind::kHandshake, "Waiting for others to resume");
+  await_progress(have_resumed);
+}
+
+// The requester is the late one if it lost its processor, and the others waited longer for it than it for them.
+void name_late_thread(Thread& self, Arrival last, const SafepointTimes& times) {
+  const int64_t arrival = std::max(last.time, times.start);
+  if (times.reached - arrival > std::max(arrival - times.start, kNanosPerMilli / 2)) last = {&self, times.reached};
+  if (last.thread) hold_up_recorder->set_late_thread(*last.thread, last.time - times.start);
+}
+
 bool try_safepoint(Thread& self, std::string_view name, FunctionRef<void()> operation, bool is_brief) {
   constexpr int64_t kLongestBriefWaitNanos = 80'000;
   SafeMutexLock lock(self, thread_list.safepoint_lock);
-  // Relaxed: the count decides only who goes first.
-  await_progress([] { return threads_resuming.load(std::memory_order_relaxed) == 0; });
+  let_others_resume(self);
   std::optional<int64_t> deadline;
   if (is_brief && has_processor_for_each_running_thread()) deadline = monotonic_nanos() + kLongestBriefWaitNanos;
   spin_for_safepoint_until.store(deadline ? *deadline + kLongestBriefWaitNanos : 0, std::memory_order_relaxed);
@@ -181,8 +196,8 @@ bool try_safepoint(Thread& self, std::string_view name, FunctionRef<void()> oper
   times.done = times.reached = SafepointTimes::now();
   hold_log();
   if (last) {
-    if (last->thread) hold_up_recorder->set_late_thread(*last->thread, last->time - times.start);
     for (ThreadControl* control = thread_list.oldest; control; control = control->newer) control->serve_first_request();
+    if (hold_up_recorder) name_late_thread(self, *last, times);
     operation();
     times.done = SafepointTimes::now();
     resume_others(self);

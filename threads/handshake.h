@@ -11,13 +11,13 @@ namespace weft {
 
 // Each of these is a safepoint for `self`. A closure runs on any thread, while its target's stack and roots stand
 // still. It may read the heap, but must not allocate there, poll, block or start another handshake.
-// `name` is a literal, for threads/hold_ups.h.
+// `name` is a literal, for threads/hold_ups.h. By default it is the calling function's.
 
 // Runs `closure` once for every attached thread, `self` included, without stopping them all at once.
-void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string_view name = "Handshake");
+void handshake_all(Thread& self, FunctionRef<void(Thread&)> closure, std::string_view name = __builtin_FUNCTION());
 // `find_target` runs while no thread can detach, and may return null. Returns whether `closure` ran.
 bool handshake(Thread& self, FunctionRef<Thread*()> find_target, FunctionRef<void(Thread&)> closure,
-               std::string_view name = "Handshake");
+               std::string_view name = __builtin_FUNCTION());
 // kBrief is for one that takes only microseconds. If there is a processor for each running thread, they spin in place
 // of sleeping, and are not held up by one that is late: the attempt is given up, and made again when that one has
 // polled.

@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 WEFT = f"{os.environ['WEFT_HOME']}/bin/weft"
 HOTSPOT = os.environ["HOTSPOT_HOME"]
 SUBJECTS = os.environ["SUBJECTS"]
-COLLECTORS = ["G1", "Serial"]
+COLLECTORS = ["G1", "Z"]
 SMALL_LOAD = ["--live-set", "8m", "--heap", "32m", "--allocation-rate", "100m", "--request-rate", "1000",
               "--warm-up", "0"]
 SPINNING_METHOD = "spinInThisMethodWhoseNameIsLongEnoughToBeReplaced"
@@ -60,7 +60,7 @@ class Case(unittest.TestCase):
     def assert_agrees_with_log(self, run: Any, log: str) -> None:
         """The log is a second one, with other decorations, that the command has not seen."""
         logged = {"safepoint": [int(ns) for ns in re.findall(r"Total: (\d+) ns", log)],
-                  "stall": [round(float(ms) * 1e6) for ms in re.findall(r" Stall \(.*\) ([\d.]+)ms", log)]}
+                  "stall": [round(float(ms) * 1e6) for ms in re.findall(r"] \w+ Stall \(.*\) ([\d.]+)ms", log)]}
         self.assertGreater(len(logged["safepoint"]), 3)
         self.assertEqual(run["pauses_by_kind"]["stall"]["count"], len(logged["stall"]))
         # Weft times a stall once for its log and once for its recording.
@@ -70,7 +70,7 @@ class Case(unittest.TestCase):
             for name, per_mille in [("p50_ns", 500), ("p99_ns", 990), ("p999_ns", 999)] if values else []:
                 exact = values[math.ceil(len(values) * per_mille / 1000) - 1]
                 self.assert_between(exact, figures[name], exact * 1.001)
-        titles = re.findall(r"GC\(\d+\) (.*Pause .*?)(?: \(Evacuation Failure.*?\))?(?: \d+M->\S+)? [\d.]+ms", log)
+        titles = re.findall(r"(Pause [A-Z].*?)(?: \(Evacuation Failure.*?\))?(?: \d+M->\S+)? [\d.]+ms$", log, re.M)
         for title in titles:
             self.assertTrue(any(title in cause["cause"] for cause in run["causes"]), title)
         self.assertTrue(titles)
@@ -149,13 +149,18 @@ class Program(Case):
 
     def test_counts_handshakes(self) -> None:
         self.pauses(*subject("sample", "50"))
-        self.assertGreaterEqual(self.report()["runs"][0]["pauses_by_kind"]["handshake"]["count"], 1)
+        causes = self.report()["runs"][0]["causes"]
+        # One that finds the thread inside the VM, in a safe region, does not hold it up.
+        self.assert_between(40, max(c["count"] for c in causes if c["cause"].endswith("(handshake)")), 100)
 
     def test_agrees_with_wefts_log(self) -> None:
         for collector in COLLECTORS:
             self.pauses("--collector", collector, "-J-Xmx32m", f"-J-Xlog:gc*,safepoint:file={collector}.log",
                         *subject("churn", "6"))
-            self.assert_agrees_with_log(self.report()["runs"][0], (self.folder / f"{collector}.log").read_text())
+            run, = self.report()["runs"]
+            self.assert_agrees_with_log(run, (self.folder / f"{collector}.log").read_text())
+            if collector == "Z":  # With the heap two thirds live, no collector keeps up with a loop that allocates.
+                self.assertGreater(run["pauses_by_kind"]["assist"]["count"], 0)
 
     def test_leaves_arguments_and_environment_alone(self) -> None:
         words = ["echo", "[a,b]", "", "--", "--json", "litmus", "two words"]
@@ -234,7 +239,7 @@ class Failures(Case):
 
 class HotSpot(Case):
     def test_figures_agree_with_its_own_log(self) -> None:
-        for collector in ["G1"]:
+        for collector in COLLECTORS:
             self.pauses("--against", HOTSPOT, "--collector", collector, "-J-Xmx64m",
                         f"-J-Xlog:gc*,safepoint:file={collector}.log::filecount=0", *subject("churn", "15"))
             _, run = self.report()["runs"]

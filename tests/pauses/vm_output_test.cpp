@@ -20,6 +20,7 @@ TEST(HotSpotLog, ReadsZgcStallsOfOddlyNamedThreads) {
 [3000000ns][gc,phases] GC(0) Y: Pause Mark End 0.006ms
 [3001000ns][safepoint] Safepoint "ZMarkEndYoung", Time since last: 5 ns, Reaching safepoint: 700 ns, At safepoint: 200 ns, Leaving safepoint: 100 ns, Total: 1000 ns, Threads: 1 runnable, 10 total
 [9000000ns][gc       ] Allocation Stall (a (b) 1ms) 2.500ms
+[9100000ns][gc       ] GC(0) y: Relocation Stall (ZWorkerYoung#0) 3.161ms
 [9500000ns][gc,phases] GC(0) O: Old Generation 99M(55%)->98M(52%) 0.004s
 [9600000ns][gc       ] GC(0) Major Collection (System.gc()) 46M(57%)->42M(52%) 0.008s
 [9700000ns][gc       ] GC(1) Major Collection (Warmup) Aborted
@@ -46,7 +47,7 @@ TEST(WeftRecording, ReadsStallsAssistsAndLosses) {
   ASSERT_EQ(record.worst.size(), 2u);
   EXPECT_EQ(record.worst[0].thread, "main");
   EXPECT_EQ(record.pauses_by_kind[kStall].max(), 900);
-  EXPECT_EQ(record.causes.at("Mark (assist)").nanos, 50);
+  EXPECT_EQ(record.causes.at("Mark").nanos, 50);
   EXPECT_EQ(record.collector_cpu_in_pauses, 41);
   EXPECT_EQ(record.lost_events, 7);
 }

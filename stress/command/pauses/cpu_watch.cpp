@@ -20,7 +20,7 @@ constexpr std::string_view kCollectorThreadPrefixes[] = {"GC ",        "G1 ",   
                                                          "Shenandoah", "VM Thread"};
 // A thread has its creator's name until it takes its own.
 constexpr int kLooksAtName = 3;
-constexpr int64_t kTimePerGlanceTime = 1000;
+constexpr int64_t kTimePerGlanceTime = 1000, kFreeGlancingNanos = 3 * kNanosPerMilli;
 
 // The time that the processors have not been idle, without this process's, from an arbitrary origin. The kernel
 // measures idleness, but only samples the rest.
@@ -35,13 +35,14 @@ int64_t busy_elsewhere_nanos() {
 
 }  // namespace
 
-CpuWatch::CpuWatch(pid_t child) : child_(child), elsewhere_at_start_(busy_elsewhere_nanos()) {}
+CpuWatch::CpuWatch(pid_t child)
+    : child_(child), start_(monotonic_nanos()), elsewhere_at_start_(busy_elsewhere_nanos()) {}
 
 void CpuWatch::glance() {
-  if (monotonic_nanos() < next_glance_) return;
+  if (glancing_nanos_ > kFreeGlancingNanos + (monotonic_nanos() - start_) / kTimePerGlanceTime) return;
   const int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID);
   look_at_threads();
-  next_glance_ = monotonic_nanos() + kTimePerGlanceTime * (read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+  glancing_nanos_ += read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
 CpuUse CpuWatch::read() {

@@ -22,7 +22,7 @@ class CpuWatch {
  public:
   explicit CpuWatch(pid_t child);
 
-  // Looks at the threads, unless that would make looking take over 0.1% of the time.
+  // Looks at the threads, unless looking has taken a few milliseconds more than 0.1% of the time.
   void glance();
   // Since the child began.
   CpuUse read();
@@ -37,9 +37,9 @@ class CpuWatch {
   void look_at_threads();
 
   const pid_t child_;
-  const int64_t elsewhere_at_start_;
+  const int64_t start_, elsewhere_at_start_;
   std::map<int, WatchedThread> threads_;
-  int64_t collector_nanos_ = 0, next_glance_ = 0;
+  int64_t collector_nanos_ = 0, glancing_nanos_ = 0;
 };
 
 }  // namespace weft::command

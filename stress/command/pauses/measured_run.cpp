@@ -25,8 +25,12 @@
 namespace weft::command {
 namespace {
 
-// Waking for each write would take the program's processor from it far more often.
-constexpr useconds_t kMicrosBetweenReads = 50'000;
+// Waking for each write would take the program's processor from it far more often. But the load can fill its pipe, and
+// a short program takes its threads' processor time with it.
+int64_t nanos_until_next_read(const PausesPlan& plan, int64_t running_for) {
+  if (plan.load) return 50 * kNanosPerMilli;
+  return std::clamp(running_for / 8, 10 * kNanosPerMilli, 200 * kNanosPerMilli);
+}
 
 // The variables that start a program with the hiccup meter in it.
 std::vector<std::string> hiccup_meter_variables(const Inlet& samples, int64_t period) {
@@ -138,9 +142,9 @@ MeasuredRun measure_run(const PausesPlan& plan, const VmChoice& vm, FunctionRef<
     cpu.glance();
     on_progress(run);
     // Processor time is read as the measured time begins and ends.
-    const int64_t next_edge = now < record.start ? record.start : record.end;
-    const int64_t micros = now < next_edge ? (next_edge - monotonic_nanos()) / 1000 : kMicrosBetweenReads;
-    usleep(std::clamp<int64_t>(micros, 0, kMicrosBetweenReads));
+    int64_t wake = now + nanos_until_next_read(plan, now - record.start);
+    for (int64_t edge : {record.start, record.end}) wake = edge > now ? std::min(wake, edge) : wake;
+    if (!usage_if_ended(child.pid())) usleep(std::max<int64_t>(0, wake - monotonic_nanos()) / 1000);
   }
 }
 

@@ -45,7 +45,7 @@ class TerminalReport {
   }
 
   void print_distribution(std::string_view heading, std::string_view label, const pauses::Histogram& values) {
-    print("{:<19}{:<20}{:>9}", heading, label, values.count());
+    print("{:<21}{:<18}{:>9}", heading, label, values.count());
     for (double share : {0.5, 0.99, 0.999, 1.0})
       print("{:>9}", values.count() > 0 ? format_millis(values.quantile(share)) : "-");
     print("\n");

@@ -22,7 +22,7 @@ void RunRecord::add_pause(Pause pause, int64_t collector_cpu_nanos) {
   pause_timelines[pause.kind].add(pause.start, pause.nanos, pause);
 
   std::string cause = pause.cause;
-  if (pause.kind == kHandshake || pause.kind == kAssist) cause.append(" (").append(kKindNames[pause.kind]).append(")");
+  if (pause.kind == kHandshake) cause += " (handshake)";
   CauseTotals& totals = causes[causes.size() < kMostCauses || causes.contains(cause) ? cause : "Other causes"];
   totals = {totals.count + 1, totals.nanos + pause.nanos, std::max(totals.max, pause.nanos)};
 
