@@ -1,4 +1,4 @@
-# The tests of tests/tools. Each runs on the host JDK, and points the JDK's monitoring tools at Weft processes of its own.
+# The tests of tests/tools. Each runs on the host JDK, and points monitoring tools at Weft processes of its own.
 
 set(WEFT_HEAP_READER /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
     CACHE FILEPATH "VisualVM's library for HPROF files")
@@ -9,8 +9,8 @@ set(tool_exports --add-exports=jdk.attach/sun.tools.attach=ALL-UNNAMED
 file(GLOB tool_sources CONFIGURE_DEPENDS tests/tools/*.java)
 add_custom_command(
   OUTPUT "${tool_classes}/Subject.class"
-  COMMAND "${WEFT_HOST_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -g -Xlint:all -Werror ${tool_exports}
-          -cp "${WEFT_HEAP_READER}" -d "${tool_classes}" ${tool_sources}
+  COMMAND "${WEFT_HOST_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -g -Xlint:all -Werror
+          ${tool_exports} -cp "${WEFT_HEAP_READER}" -d "${tool_classes}" ${tool_sources}
   DEPENDS ${tool_sources}
   COMMENT "Compiling the tests of the monitoring tools"
   VERBATIM)

@@ -17,6 +17,7 @@
 #include "runtime/threading/thread_object.h"
 #include "runtime/tools/heap_reports.h"
 #include "threads/handshake.h"
+#include "threads/stack_walk.h"
 
 namespace weft {
 namespace {
@@ -74,9 +75,9 @@ std::string_view blocker_phrase(Thread& thread, const Blocker& blocker) {
   return was_waiting ? "waiting to re-lock in wait()" : "waiting to lock";
 }
 
-std::string describe_stack(Thread& thread, const Blocker& blocker) {
-  std::vector<Activation> activations = capture_activations(thread);
-  std::vector<HeldLock> locks = held_locks(thread, activations);
+std::string describe_frames(Thread& thread, const Blocker& blocker, std::span<const Activation> activations,
+                            std::span<const Ref> lock_entries) {
+  std::vector<HeldLock> locks = held_locks(lock_entries, blocker, activations);
   auto lock = locks.begin();
   std::string text;
   for (size_t depth = 0; depth < activations.size(); depth++) {
@@ -87,6 +88,19 @@ std::string describe_stack(Thread& thread, const Blocker& blocker) {
       text += fmt::format("\t- locked {}\n", describe_lock(lock->object));
   }
   return text;
+}
+
+// What a carrier is held up by is its virtual thread's doing.
+std::string describe_stack(Thread& thread, const Blocker& blocker) {
+  const std::span<const Ref> own_locks = platform_lock_entries(thread), all_locks(thread.locks.base, thread.locks.top);
+  if (thread.current_object == thread.carrier_object)
+    return describe_frames(thread, blocker, capture_activations(thread), own_locks);
+  std::vector<Activation> mounted;
+  walk_activations(thread, [&](Method& method, uint32_t bci) { return add_to_trace(mounted, {&method, bci}); });
+  return fmt::format("   Carrying virtual thread #{0}\n{1}   Mounted virtual thread #{0}\n{2}",
+                     ThreadObject(thread.current_object).id(),
+                     describe_frames(thread, {}, capture_activations(thread), own_locks),
+                     describe_frames(thread, blocker, mounted, all_locks.subspan(own_locks.size())));
 }
 
 std::string describe_java_thread(const DumpedThread& dumped) {

@@ -36,7 +36,7 @@ int create_dump_file(Thread& self, const HeapDumpRequest& request) {
 }
 
 std::string error_dump_path(const Flags& options) {
-  const std::string name = fmt::format("java_pid{}.hprof{}", getpid(), options.HeapDumpGzipLevel > 0 ? ".gz" : "");
+  std::string name = fmt::format("java_pid{}.hprof{}", getpid(), options.HeapDumpGzipLevel > 0 ? ".gz" : "");
   const std::string given = expand_file_name(options.HeapDumpPath ? options.HeapDumpPath : "");
   if (given.empty()) return name;
   struct stat status{};

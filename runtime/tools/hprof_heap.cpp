@@ -138,10 +138,7 @@ class HeapWriter {
     };
     for (FrameIterator frames(thread.last_frame); !frames.done(); frames.next()) {
       const FrameLink frame = frames.link();
-      if (frame.is_interpreted())
-        add(*frame.interpreted()->method, frame.interpreted()->bci());
-      else
-        CompiledFrame(frame.return_slot()).visit_scopes(add);
+      visit_activations(frame, add);
       // The references of inlined methods count as their caller's.
       visit_frame_roots(frame, [&](Ref* root) {
         if (*root) stack.roots.emplace_back(*root, stack.activations.size() - 1);
@@ -287,7 +284,8 @@ class HeapWriter {
       return visit_thread_roots(thread, [&](Ref* root) { write_root(HprofEntry::kOtherRoot, *root); });
     write_root(HprofEntry::kThreadRoot, thread.carrier_object, {serial, kEmptyTrace + serial});
     for (auto [object, depth] : stack.roots) write_root(HprofEntry::kFrameRoot, object, {serial, depth});
-    for (HeldLock lock : held_locks(thread, stack.activations)) write_root(HprofEntry::kMonitorRoot, lock.object);
+    for (Ref entry : std::span(thread.locks.base, thread.locks.top))
+      write_root(HprofEntry::kMonitorRoot, LockStack::object_of(entry));
     visit_roots_outside_frames(thread, [&](Ref* root) {
       if (*root != thread.carrier_object) write_root(HprofEntry::kLocalRoot, *root, {serial, kNoFrame});
     });

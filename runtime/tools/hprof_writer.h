@@ -1,11 +1,11 @@
 // The framing of an HPROF 1.0.2 file: big-endian records, of which those about objects are gathered in segments.
 #pragma once
 
+#include <zlib.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
-
-struct gzFile_s;
 
 namespace weft {
 
@@ -62,7 +62,7 @@ class HprofWriter {
   void flush();
   void note_failure();
 
-  gzFile_s* file_;
+  gzFile file_;
   std::string buffer_;
   size_t segment_start_ = 0;  // In the buffer, just past the length that is still open; or 0.
   int error_ = 0;

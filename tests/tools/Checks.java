@@ -24,7 +24,8 @@ final class Checks {
     }
 
     static void isPrivate(Path file) throws Exception {
-        equal(PosixFilePermissions.toString(Files.getPosixFilePermissions(file, LinkOption.NOFOLLOW_LINKS)), "rw-------");
+        equal(PosixFilePermissions.toString(Files.getPosixFilePermissions(file, LinkOption.NOFOLLOW_LINKS)),
+                "rw-------");
     }
 
     /** For what the VM does a little later, on a thread of its own. */

@@ -37,7 +37,8 @@ final class CommandLineTools {
     }
 
     private String run(int status, String tool, String... arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(home.resolve("bin/" + tool).toString(), "-J-XX:TieredStopAtLevel=1"));
+        List<String> command =
+                new ArrayList<>(List.of(home.resolve("bin/" + tool).toString(), "-J-XX:TieredStopAtLevel=1"));
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -46,22 +47,25 @@ final class CommandLineTools {
     }
 
     private void jps() throws Exception {
-        String line = run(0, "jps", "-lmv").lines().filter(each -> each.startsWith(vm.pid + " ")).findFirst().orElseThrow();
+        String line =
+                run(0, "jps", "-lmv").lines().filter(each -> each.startsWith(vm.pid + " ")).findFirst().orElseThrow();
         Checks.contains(line, " Subject first second -Xmx64m ", "-Dcolour=teal");
     }
 
     private void jcmd() throws Exception {
         long before = Long.parseLong(vm.ask("count " + names.wholeHeap()));
-        Files.write(Path.of("commands"), List.of("help", "help GC.heap_dump", "Thread.print", "GC.run", "GC.heap_info",
-                "GC.class_histogram -all", "GC.heap_dump -all 'by jcmd %p.hprof'", "VM.flags", "VM.version", "VM.uptime",
-                "VM.system_properties", "Thread.dump_to_file threads.txt", "Thread.dump_to_file -format=json threads.json",
-                "ManagementAgent.start_local", "ManagementAgent.status", "GC.run_finalization", "Thread.vthread_scheduler",
-                "No.such_command"));
+        Files.write(Path.of("commands"),
+                List.of("help", "help GC.heap_dump", "Thread.print", "GC.run", "GC.heap_info",
+                        "GC.class_histogram -all", "GC.heap_dump -all 'by jcmd %p.hprof'", "VM.flags", "VM.version",
+                        "VM.uptime", "VM.system_properties", "Thread.dump_to_file threads.txt",
+                        "Thread.dump_to_file -format=json threads.json", "ManagementAgent.start_local",
+                        "ManagementAgent.status", "GC.run_finalization", "Thread.vthread_scheduler",
+                        "No.such_command"));
         vm.ask("use-loopback");
         String output = run(1, "jcmd", vm.pid, "-f", "commands");
         Checks.contains(output, "available:\nGC.class_histogram\n", "Syntax : GC.heap_dump [options] <filename>",
-                "Found 1 deadlock.", names.heap() + "   total reserved 65536K", "  Subject$Marker\n", "Heap dump file created",
-                "-XX:MaxHeapSize=67108864", names.flag(), "Weft 64-Bit Server VM version ",
+                "Found 1 deadlock.", names.heap() + "   total reserved 65536K", "  Subject$Marker\n",
+                "Heap dump file created", "-XX:MaxHeapSize=67108864", names.flag(), "Weft 64-Bit Server VM version ",
                 "\nJDK " + System.getProperty("java.version") + "\n", "\ncolour=teal\n", "Connection Type: local",
                 "parallelism = ", "IllegalArgumentException: Unknown diagnostic command No.such_command");
         Checks.check(Long.parseLong(vm.ask("count " + names.wholeHeap())) > before, "GC.run collects");
@@ -88,12 +92,15 @@ final class CommandLineTools {
         Checks.eventually("jstat agrees with the beans", () -> {
             gc.putAll(columns("-gc"));
             return gc.get("YGC") == Double.parseDouble(vm.ask("count " + names.youngPauses()))
-                    && gc.get(names.wholeHeapColumn()) == Double.parseDouble(vm.ask("count " + names.wholeHeapPauses()));
+                    && gc.get(names.wholeHeapColumn())
+                    == Double.parseDouble(vm.ask("count " + names.wholeHeapPauses()));
         });
         Checks.check(gc.get("YGC") > 0 && gc.get("MU") > 1024, gc);
         // All the pauses of the other collector may round to zero.
         Checks.check(gc.get("GCT") > 0 || names.flag().equals("-XX:+UseZGC"), gc);
-        Checks.check(gc.get("OU") + gc.get("EU") >= 12 << 10 && gc.get("OU") <= gc.get("OC") && gc.get("OC") <= 64 << 10, gc);
+        Checks.check(
+                gc.get("OU") + gc.get("EU") >= 12 << 10 && gc.get("OU") <= gc.get("OC") && gc.get("OC") <= 64 << 10,
+                gc);
         Map<String, Double> shares = columns("-gcutil");
         Checks.check(shares.get("O") > 0 && shares.get("O") <= 100 && shares.get("YGC") >= gc.get("YGC"), shares);
 
@@ -117,13 +124,16 @@ final class CommandLineTools {
 
     private static void checkDeadlock(String dump) {
         Checks.contains(dump.replaceAll("<0x\\p{XDigit}+> ", ""), "Found one Java-level deadlock",
-                "\"blocked\":\n  waiting to lock monitor (a java.lang.StringBuilder),\n  which is held by \"" + Subject.PARKED_NAME + "\"",
+                "\"blocked\":\n  waiting to lock monitor (a java.lang.StringBuilder),\n  which is held by \""
+                        + Subject.PARKED_NAME + "\"",
                 "ReentrantLock$NonfairSync),\n  which is held by \"blocked\"", "- locked (a java.lang.StringBuilder)");
     }
 
     private void jstack() throws Exception {
         String dump = run(0, "jstack", "-l", vm.pid);
         checkDeadlock(dump);
+        String mounted = dump.substring(dump.indexOf("   Mounted virtual thread #")).split("\n\n")[0];
+        Checks.contains(mounted, "at Subject$Pinning.<clinit>", "(a java.util.BitSet)");
         Matcher wanted = Pattern.compile("for ownable synchronizer (<0x\\p{XDigit}+>)").matcher(dump);
         Checks.check(wanted.find(), dump);
         String blocked = dump.substring(dump.indexOf("\"blocked\" #")).split("\n\n\"")[0];
@@ -148,7 +158,8 @@ final class CommandLineTools {
             }
         }
         // A header of eight bytes, and two longs.
-        Checks.contains(histogram.replaceAll(" +", " "), ": " + Subject.MARKERS + " " + Subject.MARKERS * 24 + " Subject$Marker\n", "\nTotal ");
+        Checks.contains(histogram.replaceAll(" +", " "),
+                ": " + Subject.MARKERS + " " + Subject.MARKERS * 24 + " Subject$Marker\n", "\nTotal ");
         Checks.contains(run(0, "jmap", "-dump:live,format=b,file=by-jmap.hprof", vm.pid), "Heap dump file created");
         HeapDumps.checkPopulation(HeapDumps.open(Path.of("by-jmap.hprof")));
     }

@@ -74,7 +74,8 @@ final class FilesAndPermissions {
     }
 
     private static String runAs(int user, String... command) throws Exception {
-        List<String> words = new ArrayList<>(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--clear-groups"));
+        List<String> words =
+                new ArrayList<>(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--clear-groups"));
         words.addAll(List.of(command));
         Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -162,9 +163,14 @@ final class FilesAndPermissions {
             try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
                 port = free.getLocalPort();
             }
-            vm.command("ManagementAgent.start jmxremote.host=127.0.0.1 jmxremote.authenticate=false jmxremote.ssl=false jmxremote.port=" + port);
-            try (JMXConnector connector = JMXConnectorFactory.connect(new JMXServiceURL("service:jmx:rmi:///jndi/rmi://127.0.0.1:" + port + "/jmxrmi"))) {
-                Checks.equal(connector.getMBeanServerConnection().getAttribute(new ObjectName("java.lang:type=Runtime"), "Pid"), vm.process.pid());
+            vm.command(
+                    "ManagementAgent.start jmxremote.host=127.0.0.1 jmxremote.authenticate=false jmxremote.ssl=false jmxremote.port="
+                    + port);
+            try (JMXConnector connector = JMXConnectorFactory.connect(
+                         new JMXServiceURL("service:jmx:rmi:///jndi/rmi://127.0.0.1:" + port + "/jmxrmi"))) {
+                Checks.equal(connector.getMBeanServerConnection().getAttribute(
+                                     new ObjectName("java.lang:type=Runtime"), "Pid"),
+                        vm.process.pid());
             }
             Checks.contains(vm.command("ManagementAgent.status"), "Connection Type: remote");
             vm.command("ManagementAgent.stop");

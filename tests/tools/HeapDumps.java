@@ -71,19 +71,30 @@ final class HeapDumps {
 
     private static void onOutOfMemory(CollectorNames names) throws Exception {
         Files.createDirectory(Path.of("dumps"));
-        try (RunningVm vm = new RunningVm(names.flag(), "-Xmx24m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps",
-                "-XX:HeapDumpGzipLevel=1")) {
+        try (RunningVm vm = new RunningVm(names.flag(), "-Xmx24m", "-XX:+HeapDumpOnOutOfMemoryError",
+                     "-XX:HeapDumpPath=dumps", "-XX:HeapDumpGzipLevel=1")) {
             int arrays = Integer.parseInt(vm.ask("exhaust"));
             Path file = Path.of("dumps", "java_pid" + vm.pid + ".hprof.gz");
-            Checks.contains(vm.printed.toString(), "java.lang.OutOfMemoryError: Java heap space\nDumping heap to " + file
-                    + " ...\nHeap dump file created [" + Files.size(file) + " bytes in ");
+            Checks.contains(vm.printed.toString(),
+                    "java.lang.OutOfMemoryError: Java heap space\nDumping heap to " + file
+                            + " ...\nHeap dump file created [" + Files.size(file) + " bytes in ");
             long found = open(file).getJavaClassByName("long[]").getInstances().stream()
                     .filter(array -> ((PrimitiveArrayInstance) array).getLength() == 4000).count();
             // The last may have been made, but have found no room in the list.
             Checks.check(arrays > 100 && (found == arrays || found == arrays + 1), found + " arrays of " + arrays);
             Files.delete(file);
-            vm.ask("exhaust");
+            vm.tell("stay-full");
+            vm.readUntil("full");
             Checks.check(Files.notExists(file), "Only the first error is dumped");
+            // This is when the tools are wanted most.
+            Checks.contains(vm.command("Thread.print"), "at Subject.stayFull");
+            Checks.contains(vm.command("GC.class_histogram").lines().toList().get(2), "[Ljava.lang.Object;");
+            Checks.contains(vm.command("GC.heap_dump -gz=1 full.hprof.gz"), "Heap dump file created");
+            vm.ask("");
+
+            Checks.equal(new ProcessBuilder("prlimit", "--pid", vm.pid, "--fsize=100000").start().waitFor(), 0);
+            Checks.fails("Unable to write cut.hprof: File too large", () -> vm.command("GC.heap_dump cut.hprof"));
+            Checks.check(Files.notExists(Path.of("cut.hprof")), "Half a dump is removed");
             vm.finish();
         }
     }
@@ -120,7 +131,8 @@ final class HeapDumps {
         }
         for (Iterator<Instance> all = heap.getAllInstancesIterator(); all.hasNext(); ) {
             Instance instance = all.next();
-            Checks.check(seen.contains(instance.getInstanceId()), "No path leads to a " + instance.getJavaClass().getName());
+            Checks.check(
+                    seen.contains(instance.getInstanceId()), "No path leads to a " + instance.getJavaClass().getName());
         }
     }
 
@@ -132,10 +144,13 @@ final class HeapDumps {
         Checks.equal(nodes.size(), graph.nodes.length);
         for (int i = 0; i < nodes.size(); i++) {
             List<FieldValue> values = nodes.get(i).getFieldValues();
-            Checks.equal(values.size(), Graph.Node.class.getDeclaredFields().length + Graph.Base.class.getDeclaredFields().length);
+            Checks.equal(values.size(),
+                    Graph.Node.class.getDeclaredFields().length + Graph.Base.class.getDeclaredFields().length);
             for (FieldValue value : values) {
-                Field field = Class.forName(value.getField().getDeclaringClass().getName()).getDeclaredField(value.getField().getName());
-                Checks.equal(describe(value instanceof ObjectFieldValue object ? object.getInstance() : value.getValue()),
+                Field field = Class.forName(value.getField().getDeclaringClass().getName())
+                                      .getDeclaredField(value.getField().getName());
+                Checks.equal(
+                        describe(value instanceof ObjectFieldValue object ? object.getInstance() : value.getValue()),
                         describeLocal(field.get(graph.nodes[i])));
             }
         }
@@ -144,10 +159,18 @@ final class HeapDumps {
     private static String describe(Object value) {
         return switch (value) {
             case PrimitiveArrayInstance array -> array.getJavaClass().getName() + new ArrayList<>(array.getValues());
-            case ObjectArrayInstance array -> array.getJavaClass().getName() + array.getValues().stream().map(HeapDumps::describe).toList();
-            case Instance node -> "node " + node.getFieldValues().stream()
-                    .filter(each -> each.getField().getName().equals("number") && each.getField().getDeclaringClass().equals(node.getJavaClass()))
-                    .findFirst().orElseThrow().getValue();
+            case ObjectArrayInstance array ->
+                array.getJavaClass().getName() + array.getValues().stream().map(HeapDumps::describe).toList();
+            case Instance node ->
+                "node "
+                        + node.getFieldValues()
+                                  .stream()
+                                  .filter(each
+                                          -> each.getField().getName().equals("number")
+                                                  && each.getField().getDeclaringClass().equals(node.getJavaClass()))
+                                  .findFirst()
+                                  .orElseThrow()
+                                  .getValue();
             case null, default -> String.valueOf(value);
         };
     }

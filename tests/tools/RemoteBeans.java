@@ -47,7 +47,8 @@ final class RemoteBeans {
             vm.ask("deadlock");
             vm.awaitCounters();
             String address = vm.attach().startLocalManagementAgent();
-            Checks.eventually("the address in the counters", () -> address.equals(ConnectorAddressLink.importFrom(Integer.parseInt(vm.pid))));
+            Checks.eventually("the address in the counters",
+                    () -> address.equals(ConnectorAddressLink.importFrom(Integer.parseInt(vm.pid))));
             try (JMXConnector connector = JMXConnectorFactory.connect(new JMXServiceURL(address))) {
                 RemoteBeans beans = new RemoteBeans(names, vm, connector.getMBeanServerConnection());
                 beans.notifications();
@@ -75,15 +76,18 @@ final class RemoteBeans {
     private void notifications() throws Exception {
         final int size = 16 << 20;
         String collectorName = "java.lang:type=GarbageCollector,name=" + names.wholeHeap();
-        MemoryPoolMXBean pool = ManagementFactory.newPlatformMXBeanProxy(server, "java.lang:type=MemoryPool,name=" + names.oldPool(), MemoryPoolMXBean.class);
-        BlockingQueue<Notification> collections = listenTo(collectorName), thresholds = listenTo("java.lang:type=Memory");
+        MemoryPoolMXBean pool = ManagementFactory.newPlatformMXBeanProxy(
+                server, "java.lang:type=MemoryPool,name=" + names.oldPool(), MemoryPoolMXBean.class);
+        BlockingQueue<Notification> collections = listenTo(collectorName),
+                                    thresholds = listenTo("java.lang:type=Memory");
         pool.setUsageThreshold(size);
         pool.setCollectionUsageThreshold(size);
         vm.ask("keep " + size);
         long before = System.currentTimeMillis();
         for (int i = 0; i < 3; i++) vm.command("GC.run");
 
-        long count = ManagementFactory.newPlatformMXBeanProxy(server, collectorName, GarbageCollectorMXBean.class).getCollectionCount();
+        long count = ManagementFactory.newPlatformMXBeanProxy(server, collectorName, GarbageCollectorMXBean.class)
+                             .getCollectionCount();
         int asked = 0;
         for (long id = 0; id < count; ) {
             Notification notification = next(collections);
@@ -94,9 +98,11 @@ final class RemoteBeans {
             if (!told.getGcCause().equals("System.gc()")) continue;
             asked++;
             Checks.equal(told.getGcName(), names.wholeHeap());
-            Checks.check(info.getMemoryUsageAfterGc().get(names.oldPool()).getUsed() >= size, info.getMemoryUsageAfterGc());
+            Checks.check(
+                    info.getMemoryUsageAfterGc().get(names.oldPool()).getUsed() >= size, info.getMemoryUsageAfterGc());
             Checks.check(info.getStartTime() > 0 && info.getDuration() >= 0, "Times since the start");
-            Checks.check(Math.abs(notification.getTimeStamp() - before) < 1000 * Checks.PATIENCE_SECONDS, "The time stamp");
+            Checks.check(
+                    Math.abs(notification.getTimeStamp() - before) < 1000 * Checks.PATIENCE_SECONDS, "The time stamp");
         }
         Checks.equal(asked, 3);
 
@@ -104,10 +110,12 @@ final class RemoteBeans {
         while (types.size() < 2) {
             Notification notification = next(thresholds);
             MemoryNotificationInfo info = MemoryNotificationInfo.from((CompositeData) notification.getUserData());
-            Checks.check(info.getPoolName().equals(names.oldPool()) && info.getUsage().getUsed() >= size, info.getUsage());
+            Checks.check(
+                    info.getPoolName().equals(names.oldPool()) && info.getUsage().getUsed() >= size, info.getUsage());
             types.add(notification.getType());
         }
-        Checks.check(pool.getUsageThresholdCount() == 1 && pool.isCollectionUsageThresholdExceeded(), pool.getUsageThresholdCount() + " crossings; " + pool.getCollectionUsage());
+        Checks.check(pool.getUsageThresholdCount() == 1 && pool.isCollectionUsageThresholdExceeded(),
+                pool.getUsageThresholdCount() + " crossings; " + pool.getCollectionUsage());
     }
 
     private void everyAttribute() throws Exception {
@@ -119,15 +127,20 @@ final class RemoteBeans {
                     server.getAttribute(name, attribute.getName());
                 } catch (RuntimeMBeanException e) {
                     // Weft does not time contention. HotSpot refuses the others as well.
-                    boolean isOptional = attribute.getName().matches(".*Threshold.*|BootClassPath|ThreadContentionMonitoringEnabled");
+                    boolean isOptional = attribute.getName().matches(
+                            ".*Threshold.*|BootClassPath|ThreadContentionMonitoringEnabled");
                     if (!isOptional || !(e.getCause() instanceof UnsupportedOperationException)) throw e;
                 }
             }
         }
-        Checks.check(types.containsAll(List.of("ClassLoading", "DiagnosticCommand", "GarbageCollector", "HotSpotDiagnostic", "Memory",
-                "MemoryPool", "OperatingSystem", "Runtime", "Threading")), types);
+        Checks.check(types.containsAll(List.of("ClassLoading", "DiagnosticCommand", "GarbageCollector",
+                             "HotSpotDiagnostic", "Memory", "MemoryPool", "OperatingSystem", "Runtime", "Threading")),
+                types);
         if (!Boolean.getBoolean("weft.interprets")) {
-            Checks.check((long) server.getAttribute(new ObjectName("java.lang:type=Compilation"), "TotalCompilationTime") > 0, "compiling");
+            Checks.check(
+                    (long) server.getAttribute(new ObjectName("java.lang:type=Compilation"), "TotalCompilationTime")
+                            > 0,
+                    "compiling");
         }
     }
 
@@ -137,18 +150,21 @@ final class RemoteBeans {
         Checks.equal(runtime.getInputArguments(), List.of("-Xmx64m", names.flag()));
         ThreadMXBean threads = ManagementFactory.getPlatformMXBean(server, ThreadMXBean.class);
         ThreadInfo[] deadlocked = threads.getThreadInfo(threads.findDeadlockedThreads(), true, true);
-        Checks.equal(Arrays.stream(deadlocked).map(ThreadInfo::getLockOwnerName).sorted().toList(), List.of("blocked", Subject.PARKED_NAME));
+        Checks.equal(Arrays.stream(deadlocked).map(ThreadInfo::getLockOwnerName).sorted().toList(),
+                List.of("blocked", Subject.PARKED_NAME));
     }
 
     private void commands() throws Exception {
         ObjectName bean = new ObjectName("com.sun.management:type=DiagnosticCommand");
-        List<String> operations = Arrays.stream(server.getMBeanInfo(bean).getOperations()).map(MBeanOperationInfo::getName).toList();
+        List<String> operations =
+                Arrays.stream(server.getMBeanInfo(bean).getOperations()).map(MBeanOperationInfo::getName).toList();
         Checks.check(!operations.contains("gcHeapDump") && !operations.contains("managementagentStart"), operations);
         String[] signature = {String[].class.getName()};
         Checks.contains((String) server.invoke(bean, "vmVersion", null, null), "Weft 64-Bit Server VM version");
         Checks.contains((String) server.invoke(bean, "threadPrint", new Object[] {new String[] {"-l"}}, signature),
                 Subject.PARKED_NAME, "Locked ownable synchronizers");
-        Checks.fails("Unknown argument '-x'", () -> server.invoke(bean, "threadPrint", new Object[] {new String[] {"-x"}}, signature));
+        Checks.fails("Unknown argument '-x'",
+                () -> server.invoke(bean, "threadPrint", new Object[] {new String[] {"-x"}}, signature));
     }
 
     private void options() throws Exception {
@@ -156,7 +172,8 @@ final class RemoteBeans {
         diagnostic.setVMOption("HeapDumpPath", "some where");
         diagnostic.setVMOption("HeapDumpGzipLevel", "3");
         diagnostic.setVMOption("HeapDumpOnOutOfMemoryError", "true");
-        Checks.equal(diagnostic.getDiagnosticOptions().stream().map(VMOption::getValue).toList(), List.of("true", "some where", "3"));
+        Checks.equal(diagnostic.getDiagnosticOptions().stream().map(VMOption::getValue).toList(),
+                List.of("true", "some where", "3"));
         Checks.equal(diagnostic.getVMOption("HeapDumpPath").getOrigin(), VMOption.Origin.MANAGEMENT);
         Checks.fails("outside the allowed range", () -> diagnostic.setVMOption("HeapDumpGzipLevel", "10"));
         Checks.fails("not writeable", () -> diagnostic.setVMOption("MaxHeapSize", "1"));

@@ -1,4 +1,7 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.management.GarbageCollectorMXBean;
@@ -9,13 +12,16 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.rmi.server.RMISocketFactory;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Scanner;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The program that the tools look at. It answers each line of its input with one line, and ends when the input does. */
+/**
+ * The program that the tools look at. It answers each line of its input with one line, and ends when the input does.
+ */
 final class Subject {
     static final int MARKERS = 1234;
     static final String PARKED_NAME = "parked \ud83e\uddf5 \u00e9";
@@ -29,6 +35,15 @@ final class Subject {
     static final class HeldByFrame {}
 
     static final class HeldSoftly {}
+
+    /** A virtual thread stays mounted while it initialises a class. */
+    static final class Pinning {
+        static {
+            synchronized (garbage = new BitSet()) {
+                while (garbage != Pinning.class) LockSupport.park();
+            }
+        }
+    }
 
     static final List<Object> kept = new ArrayList<>();
     static volatile Object garbage;
@@ -53,6 +68,7 @@ final class Subject {
             case "unload" -> unload();
             case "use-loopback" -> useLoopback();
             case "dump" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(words[1], true);
+            case "stay-full" -> stayFull();
             case "halt" -> Runtime.getRuntime().halt(7);
             case "exhaust" -> {
                 return exhaust();
@@ -71,10 +87,12 @@ final class Subject {
     private static void populate() {
         for (int i = 0; i < MARKERS; i++) kept.add(new Marker());
         for (int i = 0; i < MARKERS; i++) garbage = new Marker();
-        garbage = new SoftReference<>(new HeldSoftly());
-        kept.add(garbage);
+        garbage = null;
+        kept.add(new SoftReference<>(new HeldSoftly()));
         await(Thread.ofPlatform().name("holder").daemon().start(Subject::holdInFrame), Thread.State.WAITING);
         await(Thread.ofVirtual().name("virtual sleeper").start(Subject::parkVirtually), Thread.State.WAITING);
+        // Last, as it keeps its carrier.
+        await(Thread.ofVirtual().start(() -> garbage = new Pinning()), Thread.State.WAITING);
     }
 
     private static void holdInFrame() {
@@ -147,6 +165,28 @@ final class Subject {
             hoard.clear();
             return String.valueOf(size);
         }
+    }
+
+    /** Says "full", and then waits for an empty line. The first round links what the second has no room to. */
+    private static void stayFull() throws IOException {
+        FileOutputStream output = new FileOutputStream(FileDescriptor.out);
+        FileInputStream input = new FileInputStream(FileDescriptor.in);
+        byte[] message = {'f', 'u', 'l', 'l', '\n'}, line = new byte[1];
+        garbage = OutOfMemoryError.class;
+        for (int round = 0; round < 2; round++) {
+            for (int length = 1024 * round; length > 0; ) {
+                try {
+                    Object[] link = new Object[length];
+                    link[0] = garbage;
+                    garbage = link;
+                } catch (OutOfMemoryError e) {
+                    length /= 32;
+                }
+            }
+            output.write(message, 0, round * message.length);
+            input.read(line, 0, round);
+        }
+        garbage = null;
     }
 
     /** By itself, the library's local connector listens everywhere, and turns strangers away only afterwards. */
