@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <string_view>
@@ -55,7 +54,6 @@ int run_and_report(const LitmusOptions& options) {
   if (!options.junit.empty()) junit.open(options.junit);
   check_junit();
 
-  setenv("LC_ALL", "C.UTF-8", 1);  // In an ASCII locale, Java cannot name a file that has an accent.
   const ScratchFolder scratch;
   Runner runner(options, scratch.path());
   show_progress("Looking for tests");

@@ -23,6 +23,8 @@ namespace {
 constexpr double kStartSeconds = 60;
 constexpr int kTickMillis = 100;
 constexpr size_t kKeptOutput = 16 << 10;
+// In an ASCII locale, Java cannot name a file that has an accent.
+constexpr char kUnicodeLocale[] = "LC_ALL=C.UTF-8";
 
 std::vector<std::string> vm_command(const std::vector<std::string>& options) {
   std::vector<std::string> command = {java_launcher(), "--sun-misc-unsafe-memory-access=allow",
@@ -77,7 +79,8 @@ void Vm::Connection::close_theirs() {
 
 Vm::Vm(const std::vector<std::string>& options)
     : child_(vm_command(options),
-             {{channel_.theirs, STDIN_FILENO}, {output_.theirs, STDOUT_FILENO}, {output_.theirs, STDERR_FILENO}}) {
+             {{channel_.theirs, STDIN_FILENO}, {output_.theirs, STDOUT_FILENO}, {output_.theirs, STDERR_FILENO}},
+             {kUnicodeLocale}) {
   channel_.close_theirs();
   output_.close_theirs();
   const Answer start = await_ready(kStartSeconds);

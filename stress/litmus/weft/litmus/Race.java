@@ -85,7 +85,9 @@ final class Race {
         if (!late.isEmpty() && tally.faults.isEmpty()) {
             tally.faults.add(new Fault("the actors did not finish their batch in time", List.of()));
         }
-        if (hasTooManyOutcomes) {
+        if (!tally.faults.isEmpty()) {
+            tally.note = "what a failed thread had counted is lost";
+        } else if (hasTooManyOutcomes) {
             tally.note = "stopped early at more than " + MAX_OUTCOMES + " different outcomes";
         } else if (isCrowded) {
             tally.note = racers.length + " actors took turns on " + processors
