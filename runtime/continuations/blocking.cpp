@@ -2,44 +2,18 @@
 
 #include <memory>
 
-#include "gc/global_handles.h"
 #include "runtime/continuations/freezing.h"
+#include "runtime/continuations/unblocking.h"
 #include "runtime/continuations/virtual_thread_object.h"
 #include "runtime/interpreter/transitions.h"
-#include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
-#include "threads/event_count.h"
 #include "threads/handles.h"
 
 namespace weft {
 namespace {
 
 constinit KnownField<bool, AccessMode::kVolatile> notified_field(kVirtualThreadName, "notified");
-constinit KnownField<bool, AccessMode::kVolatile> on_waiting_list_field(kVirtualThreadName, "onWaitingList");
-constinit KnownField<Ref> next_unblocked_field(kVirtualThreadName, "next");
 constinit KnownField<int64_t> timeout_field(kVirtualThreadName, "timeout");
-
-// The handle of an array whose one element is the newest thread that the unblocker has yet to take.
-constinit Shared<Ref*> unblocked_list;
-constinit EventCount threads_unblocked;
-
-Result<> prepare_unblocked_list(Thread& self) {
-  // Pairs with the release in publish().
-  if (unblocked_list.load_acquire()) return {};
-  Ref* handle = new_global_handle(TRY(new_object_array(self, *object_class.if_loaded(), 1)));
-  if (unblocked_list.publish(handle) != handle) delete_global_handle(handle);
-  return {};
-}
-
-// Makes `replace(head)` the head, and returns the old one. Threads are only pushed, or taken all at once.
-Ref exchange_unblocked(FunctionRef<Ref(Ref)> replace) {
-  Ref list = load_root(unblocked_list.load_acquire());
-  for (Ref head = load_element<Ref>(list, 0);;) {
-    Ref found = compare_and_exchange_field<Ref>(list, element_offset<Ref>(0), head, replace(head));
-    if (found == head) return head;
-    head = found;
-  }
-}
 
 void set_virtual_state(Ref thread, VirtualState state) { virtual_state_field.set(thread, static_cast<int32_t>(state)); }
 
@@ -50,7 +24,7 @@ bool can_unmount(const Thread& self) {
 }
 
 Result<bool> try_freezing_to_block(Thread& self, const Rooted& object, std::optional<int64_t> wait_millis) {
-  TRY(prepare_unblocked_list(self));
+  TRY(prepare_unblocking(self));
   WaiterRoots roots = TRY(WaiterRoots::take(self));
   auto blocked = std::make_unique<BlockedThread>(roots, wait_millis);
   roots.set(self.current_object, object.get());
@@ -93,16 +67,7 @@ void BlockedThread::on_notified() {
                              static_cast<int32_t>(VirtualState::kBlocked));
 }
 
-// The unblocker takes a thread off the list before it gives the permit, so one that is still listed needs nothing more.
-void BlockedThread::unblock() {
-  Ref thread = roots_.thread();
-  if (compare_and_exchange_field<int8_t>(thread, on_waiting_list_field.offset(), 0, 1) != 0) return;
-  Ref older = exchange_unblocked([&](Ref head) {
-    next_unblocked_field.set(thread, head);
-    return thread;
-  });
-  if (!older) threads_unblocked.notify_all();
-}
+void BlockedThread::unblock() { unblock_virtual_thread(roots_.thread()); }
 
 bool monitor_enter_or_freeze(Thread& self, Ref object) {
   if (try_monitor_enter(self, object)) return false;
@@ -128,17 +93,6 @@ bool freeze_to_wait(Thread& self, Ref object, int64_t millis) {
   frame->caller_distance = 0;
   *caller_of(frame).return_slot() = to_slot(&interpreter::weft_return_frozen);
   return true;
-}
-
-Ref take_unblocked_threads(Thread& self) {
-  for (;;) {
-    uint32_t ticket = threads_unblocked.ticket();
-    if (unblocked_list.load_acquire()) {
-      if (Ref newest = exchange_unblocked([](Ref) { return Ref{}; })) return newest;
-    }
-    SafeRegion safe(self);
-    threads_unblocked.wait(ticket);
-  }
 }
 
 }  // namespace weft

@@ -43,7 +43,4 @@ void monitor_enter_in_continuation(Thread& self, Ref object);
 // A safepoint.
 [[nodiscard]] bool freeze_to_wait(Thread& self, Ref object, int64_t millis);
 
-// For the library's unblocker thread: waits for threads that can run again, linked by VirtualThread.next.
-Ref take_unblocked_threads(Thread& self);
-
 }  // namespace weft

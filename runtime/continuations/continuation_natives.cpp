@@ -1,8 +1,8 @@
 // The natives of Continuation and VirtualThread, but for the two in mounting.cpp.
-#include "runtime/continuations/blocking.h"
 #include "runtime/continuations/freezing.h"
 #include "runtime/continuations/mounting.h"
 #include "runtime/continuations/stack_chunk.h"
+#include "runtime/continuations/unblocking.h"
 #include "runtime/continuations/virtual_thread_object.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"

@@ -37,7 +37,8 @@ inline Slot* push_return_to_interpreter(InterpretedFrame* caller, uint32_t resul
 // Moves the frames from `newest` on, and leaves room for freeze_locks(). Thread::last_frame is then the entry's.
 // False if they are too large; then, or if it throws, they stay. A safepoint.
 Result<bool> freeze_frames(Thread& self, NewestFrame newest, bool will_block);
-// Afterwards moves a virtual thread's lock stack and ContinuationEntry::blocked, if there is either. No safepoint.
+// Afterwards, for a virtual thread that holds locks or is blocked: moves the lock stack and ContinuationEntry::blocked.
+// No safepoint.
 void freeze_locks(Thread& self);
 
 }  // namespace weft

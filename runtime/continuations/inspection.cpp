@@ -56,25 +56,26 @@ bool inspect_mounted(Thread& self, const Rooted& thread, FunctionRef<void(const 
     Ref carrier = carrier_thread_field.get(thread.get());
     return carrier ? ThreadObject(carrier).native_thread() : nullptr;
   };
-  handshake(
-      self, find_carrier,
-      [&](Thread& carrier) {
-        was_there = virtual_thread_entry(carrier) && carrier.current_object == thread.get();
-        if (!was_there) return;
-        ThreadView view = {.blocker = blocker_of(carrier),
-                           .lock_entries = {carrier.locks.base, carrier.locks.top},
-                           .carrier = carrier.carrier_object};
-        if (view.blocker.activity == Activity::kParked || view.blocker.activity == Activity::kTimedParked)
-          view.blocker.object = ThreadObject(thread.get()).park_blocker();
-        walk_activations(carrier,
-                         [&](Method& method, uint32_t bci) { return add_to_trace(view.activations, {&method, bci}); });
-        look(view);
-      },
-      "GetStackTrace");
+  auto look_at_carrier = [&](Thread& carrier) {
+    was_there = virtual_thread_entry(carrier) && carrier.current_object == thread.get();
+    if (was_there) look(view_of_carried_thread(carrier));
+  };
+  handshake(self, find_carrier, look_at_carrier, "GetStackTrace");
   return was_there;
 }
 
 }  // namespace
+
+ThreadView view_of_carried_thread(Thread& carrier) {
+  ThreadView view = {.blocker = blocker_of(carrier),
+                     .lock_entries = {carrier.locks.base, carrier.locks.top},
+                     .carrier = carrier.carrier_object};
+  if (view.blocker.activity == Activity::kParked || view.blocker.activity == Activity::kTimedParked)
+    view.blocker.object = ThreadObject(carrier.current_object).park_blocker();
+  walk_activations(carrier,
+                   [&](Method& method, uint32_t bci) { return add_to_trace(view.activations, {&method, bci}); });
+  return view;
+}
 
 void wait_for_inspection_to_end(Ref continuation) {
   while (continuation_inspected.get(continuation)) sched_yield();

@@ -22,6 +22,9 @@ inline void wait_for_inspection(Ref continuation) {
 // False if the thread is not alive. `look` runs on any thread, under the rules for a handshake's closure. A safepoint.
 bool inspect_virtual_thread(Thread& self, Ref thread, FunctionRef<void(const ThreadView&)> look);
 
+// `carrier` is stopped, and has a virtual_thread_entry(). No safepoint.
+ThreadView view_of_carried_thread(Thread& carrier);
+
 // The activations of a continuation that cannot be mounted meanwhile, newest first, and then those of its parents up to
 // the one of `scope`, until `visit` returns false. No safepoint.
 void walk_unmounted_activations(Ref continuation, Ref scope, FunctionRef<bool(Method&, uint32_t bci)> visit);

@@ -14,6 +14,7 @@
 #include "runtime/continuations/mounting.h"
 #include "runtime/continuations/stack_chunk.h"
 #include "runtime/continuations/thawing.h"
+#include "runtime/continuations/unblocking.h"
 #include "runtime/interpreter/transitions.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/threading/thread_object.h"
@@ -76,14 +77,19 @@ ContinuationEntry& push_entry(Thread& self, Method& enter_special, Slot* return_
   return *(self.continuation = &entry);
 }
 
-// Returns the slot with the return address of enterSpecial.
-Slot* pop_entry(Thread& self) {
+// Returns the slot with the return address of enterSpecial. A safepoint.
+Slot* pop_entry(Thread& self, bool schedules_successors = true) {
   ContinuationEntry& entry = *self.continuation;
   if (entry.carrier_locks) [[unlikely]]
     delete entry.carrier_locks;
   self.pins = entry.outer_pins;
   self.continuation = entry.outer;
-  return entry.caller_return_slot();
+  Slot* return_slot = entry.caller_return_slot();
+  if (may_have_threads_to_unblock.load(std::memory_order_relaxed)) [[unlikely]] {
+    self.last_frame = FrameLink(return_slot);
+    if (schedules_successors && entry.is_virtual_thread && !self.pending_exception) unblock_listed_threads(self);
+  }
+  return return_slot;
 }
 
 // Returns whether the wait has ended without a notification.
@@ -123,9 +129,9 @@ HANDLER(weft_mount_continuation) {
     TAIL_CALL weft_call_continuation(as_pc(continuation_enter->entry.load_acquire()), entry.return_slot() + 1, locals,
                                      self, reinterpret_cast<InterpretedFrame*>(continuation_enter));
   }
-  thaw_locks(*self);
-  if (entry.blocked) GO_TO(weft_go_on_frozen);
-  TAIL_CALL weft_resume_machine(as_pc(uintptr_t{0}), thaw_frames(*self).return_slot, locals, self, frame);
+  sp = thaw_frames(*self).return_slot;
+  if (!sp) GO_TO(weft_go_on_frozen);
+  TAIL_CALL weft_resume_machine(as_pc(uintptr_t{0}), sp, locals, self, frame);
 }
 
 HANDLER(weft_yield_continuation) {
@@ -135,8 +141,10 @@ HANDLER(weft_yield_continuation) {
     Result<bool> is_frozen = freeze_frames(*self, {sp, false}, false);
     if (!is_frozen.ok()) GO_TO(unwind_machine_frames);
     if (is_frozen.value()) {
-      freeze_locks(*self);
-      TAIL_CALL weft_resume_machine(pc, pop_entry(*self), locals, self, frame);
+      // A thread that leaves with a lock has often just overtaken its successor, which would be woken for nothing.
+      bool keeps_locks = self->continuation->is_virtual_thread && lock_count_of(*self) != 0;
+      if (keeps_locks) freeze_locks(*self);
+      TAIL_CALL weft_resume_machine(pc, pop_entry(*self, !keeps_locks), locals, self, frame);
     }
     pinned = Pinned::kNative;
   }

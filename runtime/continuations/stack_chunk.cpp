@@ -42,7 +42,7 @@ Result<> StackChunk::make_room(Thread& self, ContinuationEntry& entry, ChunkSpac
     if (absorbs_tail) {
       size_t first = element_offset<int64_t>(0);
       copy_primitives(old.words_, first, words.get(), first, old.used.words * sizeof(Slot));
-      copy_references(old.references_, 0, references.get(), 0, old.used.references);
+      copy_references(old.references.object(), 0, references.get(), 0, old.used.references);
       size_field.set(object, static_cast<int32_t>(old.used.references));
     }
   }

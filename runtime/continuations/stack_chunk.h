@@ -13,6 +13,7 @@
 
 #include <bit>
 
+#include "gc/reference_array.h"
 #include "runtime/loading/known.h"
 #include "threads/continuation_entry.h"
 
@@ -48,14 +49,14 @@ inline constinit KnownField<Ref> continuation_scope(kContinuationName, "scope");
 // Holds Refs, so it is stale after a safepoint. Changes to `used` take effect with save().
 class StackChunk {
  public:
-  explicit StackChunk(Ref object)
-      : object_(object),
+  [[gnu::always_inline]] explicit StackChunk(Ref object)
+      : references(references_field.get(object)),
+        object_(object),
         words_(words_field.get(object)),
-        references_(references_field.get(object)),
         older_words_(static_cast<uint32_t>(bottom_field.get(object))) {
     used = {static_cast<uint32_t>(sp_field.get(object)) - older_words_, static_cast<uint32_t>(size_field.get(object))};
   }
-  void save() const {
+  [[gnu::always_inline]] void save() const {
     sp_field.set(object_, static_cast<int32_t>(total_words()));
     size_field.set(object_, static_cast<int32_t>(used.references));
   }
@@ -69,7 +70,7 @@ class StackChunk {
     auto capacity = static_cast<uint32_t>(array_length(words_));
     uint32_t words = used.words + more.words;
     return words <= capacity && capacity / 4 <= words + kSmallWords &&
-           used.references + more.references <= static_cast<uint32_t>(array_length(references_));
+           used.references + more.references <= static_cast<uint32_t>(array_length(references.object()));
   }
 
   Slot word(size_t index) const { return static_cast<Slot>(load_element<int64_t>(words_, index)); }
@@ -80,13 +81,12 @@ class StackChunk {
   void write_words(size_t index, const Slot* from, size_t count) const {
     write_primitives(words_, element_offset<int64_t>(index), from, count * sizeof(Slot));
   }
-  Ref reference(size_t index) const { return load_element<Ref>(references_, index); }
-  void set_reference(size_t index, Ref value) const { store_element<Ref>(references_, index, value); }
   SegmentHeader newest_header() const { return std::bit_cast<SegmentHeader>(word(used.words - 1)); }
 
   // Gives the continuation a tail that suits `more`. A safepoint.
   static Result<> make_room(Thread& self, ContinuationEntry& entry, ChunkSpace more);
 
+  ReferenceArray references;
   ChunkSpace used;
 
  private:
@@ -98,7 +98,7 @@ class StackChunk {
   static inline constinit KnownField<int32_t> sp_field{kStackChunkName, "sp"}, bottom_field{kStackChunkName, "bottom"},
       size_field{kStackChunkName, "size"};
 
-  Ref object_, words_, references_;
+  Ref object_, words_;
   uint32_t older_words_;
 };
 

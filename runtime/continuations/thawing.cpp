@@ -11,17 +11,18 @@ namespace {
 // Takes the newest segment off `chunk`, without saving that, and puts it just below `end`. A reference that stayed
 // behind would keep its object alive after the frame has dropped it.
 template <bool kClears>
-NewestFrame pop_segment(StackChunk& chunk, SegmentHeader header, Slot* end) {
+[[gnu::always_inline]] inline NewestFrame pop_segment(StackChunk& chunk, SegmentHeader header, Slot* end) {
   Slot* low = end - header.words;
   chunk.used.words -= header.words + 1;
   chunk.read_words(chunk.used.words, low, header.words);
   for (size_t position = header.last_reference; position != SegmentHeader::kNoPosition;) {
-    position = std::exchange(low[position], to_slot(chunk.reference(--chunk.used.references)));
-    if constexpr (kClears) chunk.set_reference(chunk.used.references, nullptr);
+    low[position] = to_slot(chunk.references.get(--chunk.used.references));
+    position = chunk.word(chunk.used.words + position);
+    if constexpr (kClears) chunk.references.set(chunk.used.references, nullptr);
   }
   for (int i = 0; i < header.anchors; ++i) {
     --chunk.used.references;
-    if constexpr (kClears) chunk.set_reference(chunk.used.references, nullptr);
+    if constexpr (kClears) chunk.references.set(chunk.used.references, nullptr);
   }
   bool has_registers = header.kind == SegmentHeader::Kind::kFramesAndRegisters;
   return {low + (has_registers ? kReturnPosition : 0), has_registers};
@@ -59,37 +60,38 @@ BlockedThread* pop_locks(StackChunk& chunk, SegmentHeader header, Visit&& visit)
   uint32_t count = header.words - 1;
   chunk.used = {chunk.used.words - header.words - 1, chunk.used.references - count};
   for (uint32_t i = 0; i < count; ++i)
-    visit(LockStack::entry_for(chunk.reference(chunk.used.references + i), chunk.word(chunk.used.words + i) != 0));
+    visit(LockStack::entry_for(chunk.references.get(chunk.used.references + i), chunk.word(chunk.used.words + i) != 0));
   return from_slot<BlockedThread*>(chunk.word(chunk.used.words + count));
 }
 
-}  // namespace
-
-void thaw_locks(Thread& self) {
-  ContinuationEntry& entry = *self.continuation;
-  StackChunk chunk(continuation_tail.get(entry.continuation()));
-  SegmentHeader header = chunk.newest_header();
-  if (header.kind != SegmentHeader::Kind::kLocks) return;
+[[gnu::noinline]] void thaw_locks(Thread& self, Ref tail) {
+  StackChunk chunk(tail);
   uint32_t end = chunk.used.references;
-  entry.blocked = pop_locks(chunk, header, [&](Ref lock) {
+  self.continuation->blocked = pop_locks(chunk, chunk.newest_header(), [&](Ref lock) {
     if (self.locks.top == self.locks.end) self.locks.grow();
     *self.locks.top++ = lock;
   });
-  for (uint32_t i = chunk.used.references; i < end; ++i) chunk.set_reference(i, nullptr);
+  for (uint32_t i = chunk.used.references; i < end; ++i) chunk.references.set(i, nullptr);
   chunk.save();
 }
+
+}  // namespace
 
 NewestFrame thaw_frames(Thread& self) {
   ContinuationEntry& entry = *self.continuation;
   Ref tail = continuation_tail.get(entry.continuation());
   if (!tail) return {};
   StackChunk chunk(tail);
-  if (chunk.is_empty()) {
+  if (chunk.is_empty()) [[unlikely]] {
     if (chunk.total_words() == 0) return {};
     continuation_tail.set(entry.continuation(), chunk.parent());
-    chunk = StackChunk(chunk.parent());
+    return thaw_frames(self);
   }
   SegmentHeader header = chunk.newest_header();
+  if (header.kind == SegmentHeader::Kind::kLocks) [[unlikely]] {
+    thaw_locks(self, tail);
+    return entry.blocked ? NewestFrame{} : thaw_frames(self);
+  }
   NewestFrame newest = pop_segment<true>(chunk, header, entry.return_slot());
   chunk.save();
   if (header.anchors != 0) catch_up_with_code(newest.return_slot, entry.return_slot());

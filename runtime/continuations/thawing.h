@@ -8,11 +8,9 @@
 
 namespace weft {
 
-// These two act on the innermost continuation of `self`, which has no frames on the stack.
-
-// Undoes freeze_locks().
-void thaw_locks(Thread& self);
-// Puts the newest frozen segment under the entry. The return slot is null if there is none.
+// For the innermost continuation of `self`, which has no frames on the stack: undoes freeze_locks(), and puts the
+// newest frozen segment under the entry. The return slot is null if there is none, or if the thread turns out to be
+// blocked.
 NewestFrame thaw_frames(Thread& self);
 
 // These two only read. The continuation is mounted by a thread that stands still, or cannot be mounted meanwhile.

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "runtime/continuations/inspection.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/loading/modules.h"
 #include "runtime/support/modified_utf8.h"
@@ -75,8 +76,8 @@ std::string_view blocker_phrase(Thread& thread, const Blocker& blocker) {
   return was_waiting ? "waiting to re-lock in wait()" : "waiting to lock";
 }
 
-std::string describe_frames(Thread& thread, const Blocker& blocker, std::span<const Activation> activations,
-                            std::span<const Ref> lock_entries) {
+std::string describe_frames(Thread& thread, const ThreadView& view) {
+  const auto& [activations, blocker, lock_entries, carrier] = view;
   std::vector<HeldLock> locks = held_locks(lock_entries, blocker, activations);
   auto lock = locks.begin();
   std::string text;
@@ -92,15 +93,11 @@ std::string describe_frames(Thread& thread, const Blocker& blocker, std::span<co
 
 // What a carrier is held up by is its virtual thread's doing.
 std::string describe_stack(Thread& thread, const Blocker& blocker) {
-  const std::span<const Ref> own_locks = platform_lock_entries(thread), all_locks(thread.locks.base, thread.locks.top);
-  if (thread.current_object == thread.carrier_object)
-    return describe_frames(thread, blocker, capture_activations(thread), own_locks);
-  std::vector<Activation> mounted;
-  walk_activations(thread, [&](Method& method, uint32_t bci) { return add_to_trace(mounted, {&method, bci}); });
+  if (!virtual_thread_entry(thread))
+    return describe_frames(thread, {capture_activations(thread), blocker, platform_lock_entries(thread)});
   return fmt::format("   Carrying virtual thread #{0}\n{1}   Mounted virtual thread #{0}\n{2}",
-                     ThreadObject(thread.current_object).id(),
-                     describe_frames(thread, {}, capture_activations(thread), own_locks),
-                     describe_frames(thread, blocker, mounted, all_locks.subspan(own_locks.size())));
+                     ThreadObject(thread.current_object).id(), describe_frames(thread, {capture_activations(thread)}),
+                     describe_frames(thread, view_of_carried_thread(thread)));
 }
 
 std::string describe_java_thread(const DumpedThread& dumped) {

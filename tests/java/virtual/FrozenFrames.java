@@ -11,6 +11,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 
@@ -72,14 +73,18 @@ public class FrozenFrames {
     static MethodHandle guest;
     static int answer;
 
-    static WeakReference<Class<?>> defineGuest() throws Exception {
+    static Class<?> defineCopy(String name) throws Exception {
         byte[] bytes;
-        try (InputStream in = FrozenFrames.class.getResourceAsStream("FrozenFrames$Guest.class")) {
+        try (InputStream in = FrozenFrames.class.getResourceAsStream("FrozenFrames$" + name + ".class")) {
             bytes = in.readAllBytes();
         }
-        Class<?> defined = new ClassLoader(FrozenFrames.class.getClassLoader()) {
+        return new ClassLoader(FrozenFrames.class.getClassLoader()) {
             Class<?> define() { return defineClass(null, bytes, 0, bytes.length); }
         }.define();
+    }
+
+    static WeakReference<Class<?>> defineGuest() throws Exception {
+        Class<?> defined = defineCopy("Guest");
         guest = MethodHandles.lookup().findStatic(defined, "visit", MethodType.methodType(int.class));
         return new WeakReference<>(defined);
     }
@@ -124,8 +129,34 @@ public class FrozenFrames {
         return deeper + current.value() + (int) INVOKER.invokeExact();
     }
 
+    // Compiles to some kilobytes, which a negative argument retires.
+    public static class Bulky implements IntConsumer {
+        Object kept;
+
+        void one(int n) { kept = new Object[] {new int[n], new long[n], new byte[n], new char[n], kept == null ? null : this}; }
+
+        void three(int n) { one(n); one(n + 1); one(n + 2); }
+
+        @Override public void accept(int n) {
+            if (n < 0) return;
+            three(n);
+            three(n + 1);
+            three(n + 2);
+        }
+    }
+
+    static void retireEnoughCodeForASweep() throws Exception {
+        List<IntConsumer> copies = new ArrayList<>();
+        for (int i = 0; i < 200; i++) {
+            IntConsumer copy = (IntConsumer) defineCopy("Bulky").getConstructor().newInstance();
+            copies.add(copy);
+            for (int call = 0; call < 100; call++) copy.accept(1);
+            copy.accept(-1);
+        }
+    }
+
     // The compiler has built the only implementation of value(), and the site's target, into every frozen frame.
-    static void survivesInvalidation(Runnable change, int expectedForEach) {
+    static void survivesInvalidation(Runnable change, int expectedForEach) throws Exception {
         int depth = 40;
         Runnable body = () -> {
             try {
@@ -139,6 +170,7 @@ public class FrozenFrames {
         change.run();
         System.gc();
         // Fresh code would take the place of the old, were that freed.
+        retireEnoughCodeForASweep();
         for (int i = 0; i < WARM; i++) finish(suspended(body));
         finish(continuation);
         assert answer == depth * expectedForEach : answer;
