@@ -58,7 +58,7 @@ class JavaThreads {
   }
 
   void add(Thread& thread) {
-    ThreadObject object(thread.carrier_object);
+    ThreadObject object(load_root(&thread.carrier_object));
     count_platform_thread(object, 1);
     MutexLock lock(lock_);
     Entry entry{&thread, !object.is_daemon()};
@@ -68,7 +68,7 @@ class JavaThreads {
 
   // Returns whether it counts as a user thread, which it does until user_thread_ended().
   bool remove(Thread& thread) {
-    ThreadObject object(thread.carrier_object);
+    ThreadObject object(load_root(&thread.carrier_object));
     MutexLock lock(lock_);
     auto removed = by_id_.extract(object.id());
     return removed && removed.mapped().is_user_thread;
@@ -89,12 +89,12 @@ class JavaThreads {
   Ref find(int64_t id) {
     MutexLock lock(lock_);
     auto found = by_id_.find(id);
-    return found == by_id_.end() ? nullptr : found->second.thread->carrier_object;
+    return found == by_id_.end() ? nullptr : load_root(&found->second.thread->carrier_object);
   }
 
   void for_each(FunctionRef<void(Ref)> visit) {
     MutexLock lock(lock_);
-    for (const auto& [id, entry] : by_id_) visit(entry.thread->carrier_object);
+    for (const auto& [id, entry] : by_id_) visit(load_root(&entry.thread->carrier_object));
   }
 
  private:
