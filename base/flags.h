@@ -68,6 +68,7 @@
   FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")               \
   FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                          \
   FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                  \
+  FLAG(bool, ObserveActions, false, "Let a tool see or control what Java threads do; interprets")                   \
   FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                        \
   FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")      \
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                              \

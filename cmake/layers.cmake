@@ -57,6 +57,9 @@ foreach(layer ${WEFT_LAYERS})
   endif()
 endforeach()
 
+# The checker tries every execution of a program.
+set_source_files_properties(tests/memory_model/axiomatic_checker.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
 if(BUILD_TESTING AND WEFT_SANITIZER STREQUAL thread)
   add_test(NAME unit/weakened-orderings
            COMMAND "${PROJECT_SOURCE_DIR}/tests/weakened-orderings" "${PROJECT_BINARY_DIR}")

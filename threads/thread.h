@@ -12,6 +12,7 @@
 namespace weft {
 
 class Freezer;
+class Observer;
 class Rooted;
 class LocalHandles;
 struct ContinuationEntry;
@@ -95,6 +96,7 @@ class Thread {
   void* jni_state = nullptr;        // For runtime/jni, which frees it through a ThreadObserver.
   void* collector_state = nullptr;  // See gc/thread_state.h.
   Freezer* freezer = nullptr;       // For runtime/continuations, which frees it through a ThreadObserver.
+  Observer* observer = nullptr;     // See runtime/observation/observer.h.
   // Set whenever the thread resumes or serves a handshake, and cleared by the collector.
   bool may_have_changed = true;
   int native_id = 0;  // The kernel's id of the thread.

@@ -9,6 +9,7 @@
 #include "runtime/invoke/member_names.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/failure_summary.h"
 
 namespace weft::interpreter {
@@ -29,7 +30,8 @@ namespace weft::interpreter {
 
 inline bool unlock_frame(Thread* self, InterpretedFrame* frame) {
   Ref locked = std::exchange(frame->locked, nullptr);
-  return !locked || monitor_exit(*self, locked);
+  if (!locked) return true;
+  return self->observer && frame->pc ? self->observer->exit_monitor(*self, locked) : monitor_exit(*self, locked);
 }
 
 // A return that must poll or unlock first.
@@ -161,7 +163,9 @@ inline HANDLER(enter_with_care) {
   pc = method->quick_code.load_acquire();
   sp = empty_stack(frame);
   save(self, frame, pc, sp);
-  if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals)))
+  if (method->is_synchronized() && self->observer)
+    self->observer->enter_monitor(*self, note_method_lock(frame, locals));
+  else if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals)))
     GO_TO(weft_go_on_frozen);
   if (method->calls_left.load_relaxed() < 0) on_hot_method(*self, *method);
   DISPATCH();

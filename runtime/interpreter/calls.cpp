@@ -4,6 +4,7 @@
 
 #include "runtime/interpreter/transitions.h"
 #include "runtime/loading/resolution.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/exceptions.h"
 
 namespace weft {
@@ -21,8 +22,10 @@ Slot* free_java_stack(const Thread& self) {
 Result<Slot> call_with_slots(Thread& self, Method& method, std::span<const Slot> arguments) {
   WEFT_ASSERT(!self.pending_exception && arguments.size() == method.argument_slots);
   TRY(check_c_stack(self));
+  if (self.observer) self.observer->on_upcall(self, method);
   std::copy(arguments.begin(), arguments.end(), self.arguments);
   Slot result = interpreter::weft_call_java(&self, &method, free_java_stack(self));
+  if (self.observer) self.observer->on_upcall_return(self, method);
   if (self.pending_exception) return Thrown{};
   return result;
 }

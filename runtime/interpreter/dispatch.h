@@ -23,7 +23,7 @@
 #define HANDLER(name) __attribute__((preserve_none, noinline)) void name(HANDLER_PARAMETERS)
 #define TAIL_CALL [[clang::musttail]] return
 #define GO_TO(...) TAIL_CALL __VA_ARGS__(pc, sp, locals, self, frame)
-#define DISPATCH() GO_TO(kHandlers[load_opcode(pc)])
+#define DISPATCH() GO_TO(handlers[load_opcode(pc)])
 #define NEXT(length) \
   do {               \
     pc += (length);  \
@@ -45,7 +45,8 @@ class HandlerTable {
  private:
   std::array<Handler, 256> handlers_{};
 };
-[[gnu::visibility("hidden")]] extern const HandlerTable kHandlers;
+// Changed only by observe_instructions().
+[[gnu::visibility("hidden")]] extern HandlerTable handlers;
 
 // Some handlers are passed something other than their usual parameter.
 template <typename T>

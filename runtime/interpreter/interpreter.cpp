@@ -44,7 +44,7 @@ constexpr HandlerTable make_handler_table() {
 
 }  // namespace
 
-constinit const HandlerTable kHandlers = make_handler_table();
+constinit HandlerTable handlers = make_handler_table();
 
 HANDLER(call_method) {
   // Pairs with the release that installs compiled code.

@@ -108,6 +108,8 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   }
   // Sanitizers cannot see the accesses of compiled code.
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
+  // Nor can an observer, which also hashes objects where it cannot wait for a bias to be revoked.
+  if (flags.ObserveActions) flags.UseCompiler = flags.UseLibraryRoutines = flags.UseBiasedLocking = false;
   set_final_properties(parsed_arguments, flags);
   return JNI_OK;
 }

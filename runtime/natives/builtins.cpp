@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
 #include "jit/routines/routines.h"
+#include "runtime/observation/observer.h"
 
 namespace weft {
 namespace {
 
-// Filled by static constructors, and only read afterwards. A method holds its builtin's index here.
-constexpr size_t kMaxBuiltins = 1024;
+// Filled by static constructors and while the VM boots, and only read afterwards. A method holds its builtin's index
+// here.
 constinit Builtin registered_builtins[kMaxBuiltins] = {};
 constinit size_t builtin_count = 0;
 
@@ -44,6 +46,14 @@ void bind_builtins(Class& klass) {
     }
   }
   jit::bind_routines(klass);
+  if (flags.ObserveActions) observe_methods(klass);
+}
+
+void rebind_builtin(Method& method, BuiltinFunction function) {
+  WEFT_CHECK(builtin_count < kMaxBuiltins);
+  method.kind = MethodKind::kBuiltin;
+  method.builtin_index = static_cast<uint16_t>(builtin_count);
+  registered_builtins[builtin_count++].function = function;
 }
 
 BuiltinFunction builtin_function(const Method& method) { return registered_builtins[method.builtin_index].function; }

@@ -34,6 +34,9 @@ struct BuiltinClass {
 // Turns the registered methods of a new boot class into MethodKind::kBuiltin. They keep their access flags.
 void bind_builtins(Class& klass);
 BuiltinFunction builtin_function(const Method& method);
+// Gives one method of such a class a function and a builtin index of its own. Only while the VM boots.
+void rebind_builtin(Method& method, BuiltinFunction function);
+inline constexpr size_t kMaxBuiltins = 1024;
 
 namespace builtin_detail {
 

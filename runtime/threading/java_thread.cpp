@@ -12,6 +12,7 @@
 #include "runtime/interpreter/calls.h"
 #include "runtime/jni/entry.h"
 #include "runtime/management/counters.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -166,6 +167,7 @@ bool end_java_thread(Thread& self) {
   if (self.pending_exception) handle_uncaught_exception(self);
   // Nobody is left to tell if cleaning up fails.
   if (!call_on_own_object(self, thread_exit).ok()) take_exception(self);
+  if (self.observer) self.observer->on_thread_end(self);
   release_all_locks(self);
   count_platform_thread(ThreadObject(self.carrier_object), -1);
   wake_joiners(self);

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.IntSupplier;
 import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.Description;
 import org.openjdk.jcstress.annotations.JCStressMeta;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -224,8 +225,12 @@ public final class HappensBefore {
         }
 
         @Actor
-        public void maker(I_Result r) {
+        public void maker() {
             new Mortal();
+        }
+
+        @Arbiter
+        public void await(I_Result r) {
             while (found < 0) {
                 System.gc();
                 System.runFinalization();

@@ -17,7 +17,9 @@ final class ModelJob {
         for (Map.Entry<String, List<String>> entry : result.outcomes().entrySet()) {
             channel.send("reached", entry.getKey(), expectations.ruleFor(entry.getKey()), entry.getValue());
         }
-        channel.send("searched", nanos, result.complete(), result.complete() ? "" : result.limit(),
-                result.executions());
+        for (Map.Entry<String, List<String>> entry : result.faults().entrySet()) {
+            new Fault(entry.getKey(), entry.getValue()).send(channel);
+        }
+        channel.send("searched", nanos, result.complete(), result.limit(), result.executions());
     }
 }

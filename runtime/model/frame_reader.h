@@ -1,0 +1,41 @@
+// What the model reads from the current thread's frames, which are all interpreted. Nothing here reaches a safepoint.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "runtime/model/object_names.h"
+
+namespace weft::model {
+
+class FrameReader {
+ public:
+  explicit FrameReader(ObjectNames& names);
+  ~FrameReader();
+
+  // A hash of where each frame stands, and of the values in it that can still matter.
+  uint64_t fingerprint(Thread& self);
+  // Whether the library is at work on its own machinery, such as linking a method handle or printing, and not on the
+  // test's behalf. That keeps its effects from run to run, and is never interleaved.
+  bool is_in_machinery(Thread& self);
+
+ private:
+  struct Shape;
+
+  const Shape& shape_of(Thread& self, const Method& method);
+  uint64_t add_frame(Thread& self, InterpretedFrame& frame, uint64_t hash);
+
+  ObjectNames& names_;
+  std::unordered_map<const Method*, std::unique_ptr<Shape>> shapes_;
+  std::unordered_map<const Method*, bool> is_machinery_;
+};
+
+bool is_library_method(const Method& method);
+// Whether the application called the library's `class_name`, and that the newest method, with nothing else between.
+bool is_called_by_application(Thread& self, std::string_view class_name);
+std::string source_position(const Method& method, uint32_t bci);
+// Such as "Dekker.java:12", or "Stack.java:20 (AtomicInteger.java:100)" if the application has called the library.
+std::string current_source_position(Thread& self);
+
+}  // namespace weft::model

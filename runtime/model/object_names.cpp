@@ -1,0 +1,98 @@
+#include "runtime/model/object_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "gc/global_handles.h"
+#include "objects/root.h"
+#include "runtime/loading/known.h"
+#include "runtime/support/strings.h"
+#include "sync/locking.h"
+
+namespace weft::model {
+namespace {
+
+constexpr int32_t kLongestQuotedString = 40;
+
+// Objects are never biased under an observer.
+int32_t stable_hash(Thread& self, Ref object) { return try_identity_hash(self, object); }
+
+}  // namespace
+
+std::string short_class_name(const Class& klass) {
+  if (klass.is_array()) return short_class_name(*klass.component) + "[]";
+  std::string_view name = klass.name->view();
+  if (name.find("$$Lambda") != std::string_view::npos) return "lambda";
+  name = name.substr(name.rfind('/') + 1);
+  std::string_view inner = name.substr(name.rfind('$') + 1);
+  return std::string(inner.empty() || (inner[0] >= '0' && inner[0] <= '9') ? name : inner);
+}
+
+Ref ObjectNames::object(ObjectName name) const {
+  if (name == 0) return nullptr;
+  WEFT_CHECK(entries_[name].handle != nullptr);
+  return load_root(entries_[name].handle);
+}
+
+ObjectName ObjectNames::find(Thread& self, Ref wanted) const {
+  if (!wanted) return 0;
+  int32_t hash = stable_hash(self, wanted);
+  for (const ByHash* table : {&new_, &old_}) {
+    for (auto [entry, end] = table->equal_range(hash); entry != end; ++entry) {
+      if (object(entry->second) == wanted) return entry->second;
+    }
+  }
+  return 0;
+}
+
+ObjectName ObjectNames::add_entry(Ref object, uint64_t key, bool is_numbered) {
+  std::string label = short_class_name(*object->klass());
+  if (key == 0 && object->klass()->shape == Shape::kMirror)
+    label = short_class_name(*class_of_mirror(object)) + ".class";
+  else if (key == 0 && string_class.is_instance(object) && string_length(object) <= kLongestQuotedString)
+    label = fmt::format("\"{}\"", to_utf8(object));
+  else if (is_numbered)
+    label += fmt::format("#{}", ++labels_given_[label]);
+  entries_.push_back({nullptr, key, std::move(label)});
+  return static_cast<ObjectName>(entries_.size() - 1);
+}
+
+ObjectName ObjectNames::name_of(Thread& self, Ref object) {
+  if (ObjectName known = find(self, object); known != 0 || !object) return known;
+  ObjectName name = add_entry(object, 0, true);
+  entries_[name].handle = new_global_handle(object);
+  old_.emplace(stable_hash(self, object), name);
+  return name;
+}
+
+ObjectName ObjectNames::name_new_object(Thread& self, Ref object, ThreadId maker) {
+  // A thread learns an object's class and length with no action, so its name must tell them.
+  const Class& klass = *object->klass();
+  uint64_t kind = mix(mix(mix(0, maker), std::hash<std::string_view>()(klass.name->view())),
+                      klass.is_array() ? array_length(object) : 0);
+  uint32_t earlier = made_[kind]++;
+  progress_[maker] += kind;
+  uint64_t key = mix(kind, earlier) | 1;
+  ObjectName& name = by_key_[key];
+  if (name == 0) name = add_entry(object, key, maker != kNoActor || earlier != 0 || klass.is_array());
+  entries_[name].handle = new_global_handle(object);
+  new_.emplace(stable_hash(self, object), name);
+  return name;
+}
+
+void ObjectNames::forget_new_objects() {
+  for (auto [hash, name] : new_) delete_global_handle(std::exchange(entries_[name].handle, nullptr));
+  new_.clear();
+  made_.clear();
+  std::ranges::fill(progress_, 0);
+}
+
+void ObjectNames::forget_all() {
+  forget_new_objects();
+  for (auto [hash, name] : old_) delete_global_handle(std::exchange(entries_[name].handle, nullptr));
+  old_.clear();
+}
+
+}  // namespace weft::model

@@ -1,0 +1,103 @@
+// The one seam for nondeterminism: all that a Java thread does that involves shared memory, another thread or the time.
+//
+// Under -XX:+ObserveActions the interpreter's handlers, and the library methods that matter, are replaced at start-up
+// by ones that go through Thread::observer if the thread has one. Without the flag none of them is reached.
+//
+// A hook stands in for the action, and this class does just that action. So a tool that watches does its work and calls
+// the base; one that controls calls it when it likes, or never. Every hook is a safepoint, with the newest frame saved.
+// What JNI and the VM itself read and write does not pass here.
+#pragma once
+
+#include "base/function_ref.h"
+#include "memory_model/access_mode.h"
+#include "memory_model/atomic_update.h"
+#include "objects/class.h"
+#include "threads/result.h"
+#include "threads/thread.h"
+
+namespace weft {
+
+// As in gc/access.h: a static field is in its class's mirror, and with a null object the offset is an address.
+struct Access {
+  Ref object;
+  size_t offset;
+  BasicType type;
+  AccessMode mode = AccessMode::kPlain;  // For an update, that of its load.
+  const Field* field = nullptr;          // If an instruction names it.
+};
+
+// Empty if there is no source, as for a fill.
+struct MemoryRange {
+  Ref object = nullptr;
+  size_t offset = 0, bytes = 0;
+};
+
+// Native methods, with the arguments that they have in the library.
+enum class Service : uint8_t {
+  kWait,                // Object.wait0(long millis)
+  kNotify,              // Object.notify()
+  kNotifyAll,           // Object.notifyAll()
+  kHoldsLock,           // static Thread.holdsLock(Object)
+  kPark,                // Unsafe.park(boolean isAbsolute, long time)
+  kUnpark,              // Unsafe.unpark(Object thread)
+  kStart,               // Thread.start0(). Joining is Object.wait and the volatile Thread.eetop.
+  kInterrupt,           // Thread.interrupt0(), after the store to the volatile Thread.interrupted
+  kSleep,               // static Thread.sleepNanos0(long)
+  kYield,               // static Thread.yield0()
+  kIdentityHash,        // Object.hashCode() and static System.identityHashCode(Object)
+  kNanoTime,            // static System.nanoTime()
+  kCurrentTimeMillis,   // static System.currentTimeMillis()
+  kNanoTimeAdjustment,  // static VM.getNanoTimeAdjustment(long seconds)
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual Slot load(Thread& self, const Access& access);
+  virtual void store(Thread& self, const Access& access, Slot value);
+  // A reference in `update` is its address. Returns what the library's method does.
+  virtual Slot update(Thread& self, const Access& access, AccessMode store_mode, const AtomicUpdate& update);
+  virtual void fence(Thread& self, Fence fence);
+  // For arraycopy, clone and Unsafe's copies and fills. If false, each element goes through load() and store().
+  // No safepoint.
+  virtual bool allows_bulk_access(Thread& /*self*/, const MemoryRange& /*from*/, const MemoryRange& /*to*/) {
+    return true;
+  }
+
+  // Also for synchronized methods, unless they are native.
+  virtual void enter_monitor(Thread& self, Ref object);
+  [[nodiscard]] virtual bool exit_monitor(Thread& self, Ref object);
+  // Argument slot i is arguments[-i], and is a root.
+  virtual Slot serve(Thread& /*self*/, Service /*service*/, Slot* /*arguments*/, FunctionRef<Slot()> as_usual) {
+    return as_usual();
+  }
+
+  // The rest only report.
+
+  // By an instruction, clone, Array.newInstance or Unsafe.allocateInstance. No safepoint.
+  virtual void on_allocation(Thread& /*self*/, Ref /*object*/) {}
+  // A constructor of a class with final instance fields returns (JLS 17.5.1).
+  virtual void on_freeze(Thread& /*self*/, Ref /*object*/) {}
+  virtual void on_backward_branch(Thread& /*self*/) {}
+  // The VM calls Java: a thread's run(), a loader, a bootstrap method, a class initialiser or a JNI call. No safepoint.
+  virtual void on_upcall(Thread& /*self*/, const Method& /*method*/) {}
+  virtual void on_upcall_return(Thread& /*self*/, const Method& /*method*/) {}
+  // The third use of a class that follows its initialisation, besides an allocation and an access to a static field.
+  virtual void on_static_call(Thread& /*self*/, const Class& /*holder*/) {}
+  // After Thread.exit(), and before the thread is no longer alive.
+  virtual void on_thread_end(Thread& /*self*/) {}
+};
+
+// A value as AtomicUpdate holds it, and back.
+uint64_t bits_of(Slot value, BasicType type);
+Slot slot_of(uint64_t bits, BasicType type);
+
+// These put the seam in place. The first runs before any Java code, the second for each new class of the boot loader.
+void observe_instructions();
+void observe_methods(Class& klass);
+
+// Reports a new array, and the `dimensions` - 1 levels of new arrays below it. No safepoint.
+void report_new_arrays(Thread& self, Ref array, int dimensions);
+
+}  // namespace weft
