@@ -161,18 +161,17 @@ final class HeapDumps {
             case PrimitiveArrayInstance array -> array.getJavaClass().getName() + new ArrayList<>(array.getValues());
             case ObjectArrayInstance array ->
                 array.getJavaClass().getName() + array.getValues().stream().map(HeapDumps::describe).toList();
-            case Instance node ->
-                "node "
-                        + node.getFieldValues()
-                                  .stream()
-                                  .filter(each
-                                          -> each.getField().getName().equals("number")
-                                                  && each.getField().getDeclaringClass().equals(node.getJavaClass()))
-                                  .findFirst()
-                                  .orElseThrow()
-                                  .getValue();
+            case Instance node -> "node " + ownNumber(node);
             case null, default -> String.valueOf(value);
         };
+    }
+
+    private static String ownNumber(Instance node) {
+        for (FieldValue value : node.getFieldValues()) {
+            boolean isOwn = value.getField().getDeclaringClass().equals(node.getJavaClass());
+            if (isOwn && value.getField().getName().equals("number")) return value.getValue();
+        }
+        throw new AssertionError("A node has no number");
     }
 
     private static String describeLocal(Object value) {

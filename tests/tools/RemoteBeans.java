@@ -137,10 +137,8 @@ final class RemoteBeans {
                              "HotSpotDiagnostic", "Memory", "MemoryPool", "OperatingSystem", "Runtime", "Threading")),
                 types);
         if (!Boolean.getBoolean("weft.interprets")) {
-            Checks.check(
-                    (long) server.getAttribute(new ObjectName("java.lang:type=Compilation"), "TotalCompilationTime")
-                            > 0,
-                    "compiling");
+            ObjectName compiler = new ObjectName("java.lang:type=Compilation");
+            Checks.check((long) server.getAttribute(compiler, "TotalCompilationTime") > 0, "The time to compile");
         }
     }
 
