@@ -1,5 +1,6 @@
 #include "jit/backend.h"
 
+#include "base/flags.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
 #include "jit/perf_map.h"
@@ -19,6 +20,8 @@ void require_no_fault(const std::string& fault, const Graph& graph) {
 }
 
 }  // namespace
+
+bool checks_its_work() { return kDebugBuild || flags.DeoptimizeAtGuards > 0; }
 
 bool is_supported(Opcode opcode) {
   const CpuFeatures& cpu = cpu_features();
@@ -52,25 +55,26 @@ bool is_supported(Opcode opcode, BasicType lane) {
     case Opcode::kShl:
     case Opcode::kUshr:
     case Opcode::kReduce: return lane == BasicType::kInt || lane == BasicType::kLong;
-    case Opcode::kShr:
+    case Opcode::kShr: return lane == BasicType::kInt;
+    case Opcode::kNeg: return floating;
     case Opcode::kAbs:
     case Opcode::kMin:
-    case Opcode::kMax: return lane == BasicType::kInt;
+    case Opcode::kMax: return floating || lane == BasicType::kInt;
     default: return false;
   }
 }
 
 BackendResult generate_code(Graph& graph, const CodeRequest& request) {
-  if (kDebugBuild) {
+  if (checks_its_work()) {
     graph.apply_replacements();
     require_no_fault(verify(graph), graph);
   }
   lower_for_x86(graph);
-  if (kDebugBuild) require_no_fault(verify(graph), graph);
+  if (checks_its_work()) require_no_fault(verify(graph), graph);
 
   Allocation allocation = allocate_registers(graph, kX86Target);
   if (allocation.slot_count > kMostSpillSlots) return {.failure = BackendFailure::kFrameTooLarge};
-  if (kDebugBuild) require_no_fault(check_allocation(graph, kX86Target, allocation), graph);
+  if (checks_its_work()) require_no_fault(check_allocation(graph, kX86Target, allocation), graph);
 
   CompiledCode* code = emit_x86(graph, allocation, request);
   if (!code) return {.failure = BackendFailure::kCodeCacheFull};

@@ -30,6 +30,9 @@ struct RuntimeEntries {
 // Filled in before the first compilation.
 inline constinit RuntimeEntries runtime_entries{};
 
+// Whether graphs and register allocations are checked: in debug builds, and under -XX:DeoptimizeAtGuards.
+bool checks_its_work();
+
 // Whether this processor has the operation. Only those that say so in opcodes.h can be missing.
 bool is_supported(Opcode opcode);
 // The same for vectors of `lane`. Shifts are by constants.

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kTrivialBytes = 8;
 constexpr float kColdFrequency = 0.01F, kHotFrequency = 0.25F;
 // Beyond these, only trivial methods and those that must be inlined are; and then none.
-constexpr uint32_t kMaxInlinedDepth = 12, kMaxScopes = 80;
+constexpr uint32_t kMaxInlinedDepth = 15, kMaxScopes = 80;
 constexpr uint32_t kMaxNodes = 40000;
 // For all interpreted frames that one deoptimisation builds in the slack below the stack's limit.
 constexpr uint32_t kMaxSlotsOfScopes = 4096;
@@ -24,7 +24,7 @@ struct Limits {
 };
 
 Limits limits_of(Pipeline pipeline) {
-  constexpr size_t kQuickDivisor = 5;
+  constexpr size_t kQuickDivisor = 4;
   size_t divisor = pipeline == Pipeline::kQuick ? kQuickDivisor : 1;
   return {static_cast<size_t>(flags.FreqInlineSize) / divisor, flags.InlineSmallCode / divisor,
           static_cast<size_t>(flags.InlineNodeBudget) / divisor};

@@ -171,7 +171,7 @@ void Intrinsics::spin_wait() {
 }
 
 void Intrinsics::keep_alive() {
-  if (!argument(0)->is_constant()) build_.add(Opcode::kKeepAlive, Type::kVoid, {argument(0)});
+  if (!argument(0)->is_constant()) build_.add(Opcode::kKeepAlive, Type::kVoid, {argument(0)})->location = kNoLocation;
   finish();
 }
 

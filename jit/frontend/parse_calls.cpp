@@ -72,6 +72,11 @@ void Parser::invoke_resolved(Bytecode opcode, Arguments arguments, Invocation& c
   Method* selected = vm_.select_special(caller, *referenced, *resolved);
   if (!selected || selected->is_abstract()) return trap(Trap::kInterpret);
   if (caller.is_interface() && !selected->is_constructor()) check_receiver(arguments[0], caller);
+  // If the object is allocated after its constructor's arguments, storing those needs no barriers.
+  auto is_object = [](const Node* value) { return value->type == Type::kRef && !value->is_constant(); };
+  if (selected->is_constructor() && arguments[0]->is(Opcode::kNew) && arguments[0] != latest_call_or_allocation_ &&
+      std::ranges::any_of(arguments.subspan(1), is_object))
+    add_checkpoint(scope_->bci, scope_->top_before, arguments[0]);
   invoke_direct(*selected, arguments, call);
 }
 
@@ -237,6 +242,7 @@ void Parser::emit_call(Node* method, const Method& declared, Arguments arguments
   if (call.result == Type::kRef)
     facts_.set_declared_type(result, *declared.holder, result_descriptor(declared.descriptor->view()));
   has_calls_ = true;
+  latest_call_or_allocation_ = result;
   handle_exceptions_of(result);
   finish(call, result);
 }

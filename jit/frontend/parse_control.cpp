@@ -395,8 +395,10 @@ void Parser::stress_deoptimization() {
       reinterpret_cast<int64_t>(vm_.runtime_calls().stress_deoptimization);
 }
 
-void Parser::add_checkpoint(uint32_t bci, uint32_t top) {
-  if (graph_.stand_in) build_.add(Opcode::kCheckpoint, Type::kVoid, {}, make_state(*scope_, bci, top));
+void Parser::add_checkpoint(uint32_t bci, uint32_t top, const Node* allocation) {
+  if (!graph_.stand_in) return;
+  build_.add(Opcode::kCheckpoint, Type::kVoid, {}, make_state(*scope_, bci, top))->value =
+      allocation ? allocation->id + 1 : 0;
 }
 
 FrameState* Parser::make_state(MethodScope& scope, uint32_t bci, uint32_t top) {

@@ -16,11 +16,49 @@ bool expects_exceptions(const MethodScope& scope) {
   return scope.profile && scope.profile->first_exception.load_relaxed() != 0;
 }
 
+bool ignores_exception(const MethodScope& scope, const ExceptionHandler& handler) {
+  Bytes code = scope.method.code;
+  std::optional<LocalAccess> access = local_access_at(code, handler.handler);
+  if (!access) return opcode_at(code, handler.handler) == Bytecode::kPop;
+  return access->is_store() &&
+         !scope.flow.is_live(handler.handler + instruction_length(code, handler.handler), access->index);
+}
+
+struct Catcher {
+  MethodScope* scope = nullptr;
+  uint32_t bci = 0;
+};
+
+// The handler that would catch an instance of `thrown`, if that is sure and it never looks at what it has caught.
+Catcher find_blind_catcher(VmQuery& vm, MethodScope* scope, const Class* thrown) {
+  for (; thrown && scope; scope = scope->caller) {
+    for (const ExceptionHandler& handler : scope->method.handlers) {
+      if (!covers(handler, scope->bci)) continue;
+      const Class* caught =
+          handler.catch_type_index ? vm.resolve_class(*scope->method.pool, handler.catch_type_index) : thrown;
+      if (!caught) return {};
+      if (thrown->is_subtype_of(caught))
+        return ignores_exception(*scope, handler) ? Catcher{scope, handler.handler} : Catcher{};
+    }
+    if (scope->locked) return {};
+  }
+  return {};
+}
+
 }  // namespace
 
 void Parser::check(Test test, Failure failure, Node* first, Node* second) {
   if (!has_trapped(Trap::kFailedCheck)) return guard(test, Trap::kFailedCheck);
   Path passed = build_.branch(!test, kRarely);
+  constexpr std::string_view kThrown[] = {"java/lang/NullPointerException", "java/lang/ArithmeticException",
+                                          "java/lang/ArrayIndexOutOfBoundsException", "java/lang/ClassCastException",
+                                          "java/lang/ArrayStoreException"};
+  // An exception that nobody can see need not be made.
+  if (auto [scope, bci] = find_blind_catcher(vm_, scope_, vm_.find_class(nullptr, kThrown[static_cast<int>(failure)]));
+      scope) {
+    go_to_block(scope->flow.successor(*scope->block, bci), *scope, graph_.null_constant());
+    return build_.resume(passed);
+  }
   const RuntimeCalls& calls = vm_.runtime_calls();
   FrameState* state = make_state(*scope_, scope_->bci, scope_->method.max_locals);
   state->is_in_call = true;

@@ -11,8 +11,10 @@ namespace {
 
 // Library classes whose final fields neither reflection nor deserialisation changes once they have been read.
 bool has_trusted_name(std::string_view name) {
-  constexpr std::string_view kPrefixes[] = {"java/lang/invoke/", "sun/invoke/", "jdk/internal/reflect/",
-                                            "jdk/internal/foreign/", "java/lang/foreign/"};
+  constexpr std::string_view kPrefixes[] = {
+      "java/lang/invoke/",  "sun/invoke/",        "jdk/internal/reflect/", "jdk/internal/foreign/",
+      "java/lang/foreign/", "java/util/stream/",  "java/util/Optional",    "java/util/ImmutableCollections",
+      "java/nio/Buffer",    "java/nio/ByteBuffer"};
   constexpr std::string_view kInJavaLang[] = {"String", "Class",     "Enum",  "Integer", "Long",   "Boolean",    "Byte",
                                               "Short",  "Character", "Float", "Double",  "Module", "ThreadLocal"};
   constexpr std::string_view kJavaLang = "java/lang/";
@@ -262,6 +264,7 @@ void Parser::parse_new() {
 
 Node* Parser::new_instance(Class& klass) {
   Node* object = build_.add(Opcode::kNew, Type::kRef, {constants_.klass(klass)}, state_before());
+  latest_call_or_allocation_ = object;
   object->flags |= kNonNull;
   facts_.set_type(object, {&klass, true});
   return object;
@@ -269,6 +272,7 @@ Node* Parser::new_instance(Class& klass) {
 
 Node* Parser::new_array(Node* array_class, Node* length) {
   Node* array = build_.add(Opcode::kNewArray, Type::kRef, {array_class, length}, state_before());
+  latest_call_or_allocation_ = array;
   array->flags |= kNonNull;
   if (Class* klass = constant_class(array_class)) facts_.set_type(array, {klass, true});
   return array;

@@ -87,7 +87,7 @@ class Parser {
   void push_merged(Label& label);
   void stress_deoptimization();
   // Lets escape analysis make objects here, where the interpreter could go on at `bci`.
-  void add_checkpoint(uint32_t bci, uint32_t top);
+  void add_checkpoint(uint32_t bci, uint32_t top, const Node* allocation = nullptr);
 
   // States and traps.
   FrameState* make_state(MethodScope& scope, uint32_t bci, uint32_t top);
@@ -191,6 +191,7 @@ class Parser {
   bool prunes_unreached_;
   bool folds_call_sites_;
   bool has_calls_ = false;
+  const Node* latest_call_or_allocation_ = nullptr;
 };
 
 // Never quite 0 or 1.

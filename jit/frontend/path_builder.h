@@ -148,6 +148,7 @@ class PathBuilder {
 constexpr uint32_t element_location(BasicType type) {
   return static_cast<uint32_t>(type == BasicType::kBoolean ? BasicType::kByte : type);
 }
-inline constexpr uint32_t kMetadataLocation = 16, kThreadLocation = 17, kHeaderLocation = 18, kOffHeapLocation = 19;
+inline constexpr uint32_t kMetadataLocation = 16, kThreadLocation = 17, kHeaderLocation = 18, kOffHeapLocation = 19,
+                          kNoLocation = 20;
 
 }  // namespace weft::jit

@@ -133,7 +133,7 @@ enum Effect : uint16_t {
   OPCODE(GetAndSet, kOrders | kPinned)          /* base, index, value. Atomics take no floating point */              \
   OPCODE(Fence, kOrders | kPinned)              /* mode: only kVolatile costs an instruction */                       \
   OPCODE(SpinWait, kOrders | kPinned)           /* Thread.onSpinWait */                                               \
-  OPCODE(KeepAlive, kOrders | kPinned)          /* any value; Reference.reachabilityFence */                          \
+  OPCODE(KeepAlive, kWrites | kPinned)          /* any value; Reference.reachabilityFence */                          \
   /* Objects. Their inputs are not null. */                                                                           \
   OPCODE(ClassOf, kPinned)     /* object; gives its Class* */                                                         \
   OPCODE(ArrayLength, kPinned) /* array */                                                                            \
@@ -149,8 +149,8 @@ enum Effect : uint16_t {
   OPCODE(Poll, kSafepoint | kPinned)                                                                                  \
   OPCODE(Guard, kDeoptimizes | kPinned) /* a, b; deoptimises (reason) unless condition holds */                       \
   /* These two do not reach the back end. A Checkpoint marks a place where an object could be allocated. */           \
-  OPCODE(Checkpoint, kDeoptimizes | kPinned)                                                                          \
-  OPCODE(Materialize, kSafepoint | kPinned) /* an object that is about to be replaced; gives it for real */           \
+  OPCODE(Checkpoint, kDeoptimizes | kPinned) /* value: 1 + the id of an allocation that is better made here */        \
+  OPCODE(Materialize, kSafepoint | kPinned)  /* an object that is about to be replaced; gives it for real */          \
   /* Calls. Arguments are values, not slots: a long is one input. */                                                  \
   OPCODE(Call, kSafepoint | kThrows | kOrders | kPinned) /* Method*, arguments; on_throw */                           \
   /* Up to 5 arguments; on_throw; value: a function R(Thread&, ...) of integers and pointers, where floating */       \

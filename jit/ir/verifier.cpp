@@ -45,6 +45,7 @@ bool vector_operation_is_well_typed(const Node& node) {
     case kReduce: return is_integral(node.type) && has_signature(node, type_of(node.lane), {kVector});
     case kSelect: return has_signature(node, kVector, {kVector, kVector, kVector, kVector});
     case kConvert:
+    case kNeg:
     case kAbs:
     case kSqrt: return has_signature(node, kVector, {kVector});
     case kShl:

@@ -73,6 +73,7 @@ class EscapeAnalysis {
     std::vector<Block*> users = {};
     std::optional<Materialization> plan = {};
     bool is_virtual = true, escapes = false, is_in_family = false;
+    bool gains_by_waiting = false;
   };
 
   Candidate* virtual_for(const Node* value) {
@@ -91,6 +92,9 @@ class EscapeAnalysis {
     for (const Block* block : graph_.blocks) {
       for (Node* node : block->nodes) {
         if (is_replaceable_allocation(*node)) add_candidate(node, node);
+        if (!node->is(Opcode::kCheckpoint) || node->value == 0) continue;
+        auto id = static_cast<size_t>(node->value - 1);
+        if (id < numbers_.size() && numbers_[id] != 0) candidates_[numbers_[id] - 1].gains_by_waiting = true;
       }
     }
   }
@@ -190,7 +194,7 @@ class EscapeAnalysis {
     bool is_phi = candidate.object->is(Opcode::kPhi);
     for (const Use& use : candidate.uses) {
       if (!is_escape(candidate, use)) continue;
-      if (!is_partial_ || use.place.block == candidate.object->block) return false;
+      if (!is_partial_ || (use.place.block == candidate.object->block && !candidate.gains_by_waiting)) return false;
       candidate.escapes = true;
     }
     for (const Use& use : candidate.uses) {
@@ -258,7 +262,9 @@ class EscapeAnalysis {
         phis_may_change |= is_phi && !(user.flags & kImmutable && user.is(Opcode::kLoad));
       }
     }
-    bool is_worthwhile = made <= kWorthwhileShare * allocated;
+    bool only_waits =
+        family.objects.size() == 1 && first.gains_by_waiting && first.escapes && first.plan->place_count() == 1;
+    bool is_worthwhile = made <= (only_waits ? 1.01F : kWorthwhileShare) * allocated;
     return members_fit && is_worthwhile && !(has_real_inputs && phis_may_change);
   }
 

@@ -41,6 +41,10 @@ bool Materialization::make_real_at(UsePlace place) {
   return true;
 }
 
+size_t Materialization::place_count() const {
+  return static_cast<size_t>(std::ranges::count_if(blocks_, [](const InBlock& block) { return block.checkpoint; }));
+}
+
 float Materialization::frequency() const {
   float sum = 0;
   for (const Block* block : graph_.blocks) sum += blocks_[block->index].checkpoint ? block->frequency : 0;

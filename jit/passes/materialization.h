@@ -25,7 +25,8 @@ class Materialization {
   // False if the object would have to be real from its definition on.
   bool make_real_at(UsePlace place);
   bool is_real_at(UsePlace place) const { return blocks_[place.block->index].real_from <= place.position; }
-  // How often it is made.
+  // In how many places it is made, and how often.
+  size_t place_count() const;
   float frequency() const;
   // Adds the Materialize nodes, and has the real uses take those. Places mean nothing afterwards.
   void apply();

@@ -50,7 +50,9 @@ Constraints x86_constraints(const Node& node) {
   if (node.is(Opcode::kBroadcast)) return {};
   if (node.lane != BasicType::kVoid) {
     if (node.is(Opcode::kSelect)) return {.inputs = {kRegister, kRegister, kRegister, kRegister}};
-    return {.inputs = {kRegister, kFlexible}, .result_is_early = node.is(Opcode::kConvert)};
+    bool is_extreme = node.is(Opcode::kMin) || node.is(Opcode::kMax);
+    bool takes_steps = node.is(Opcode::kConvert) || (is_extreme && is_floating(type_of(node.lane)));
+    return {.inputs = {kRegister, takes_steps ? kRegister : kFlexible}, .result_is_early = takes_steps};
   }
   if (has_condition(node.opcode)) return condition_constraints(node);
   if (is_call(node.opcode)) return call_constraints(node);

@@ -14,7 +14,14 @@ void Emitter::emit_vector_node() {
     case Opcode::kShl:
     case Opcode::kShr:
     case Opcode::kUshr: return emit_vector_shift();
-    case Opcode::kAbs: return vpabsd(ymm(result()), ymm(input(0).location));
+    case Opcode::kNeg:
+    case Opcode::kAbs: {
+      Xbyak::Ymm target = ymm(result()), source = ymm(input(0).location), signs = ymm(kFloatScratchRegister);
+      if (node_->lane == BasicType::kInt) return vpabsd(target, source);
+      vpcmpeqd(signs, signs, signs);
+      node_->lane == BasicType::kFloat ? vpslld(signs, signs, 31) : vpsllq(signs, signs, 63);
+      return node_->is(Opcode::kNeg) ? vxorps(target, signs, source) : vandnps(target, signs, source);
+    }
     case Opcode::kSqrt:
       return node_->lane == BasicType::kFloat ? vsqrtps(ymm(result()), ymm(input(0).location))
                                               : vsqrtpd(ymm(result()), ymm(input(0).location));
@@ -131,8 +138,22 @@ void Emitter::combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, c
       case Opcode::kAdd: return is_float ? vaddps(target, left, right) : vaddpd(target, left, right);
       case Opcode::kSub: return is_float ? vsubps(target, left, right) : vsubpd(target, left, right);
       case Opcode::kMul: return is_float ? vmulps(target, left, right) : vmulpd(target, left, right);
-      default: return is_float ? vdivps(target, left, right) : vdivpd(target, left, right);
+      case Opcode::kDiv: return is_float ? vdivps(target, left, right) : vdivpd(target, left, right);
+      default: break;
     }
+    // For NaN and for two zeros the instructions give their second operand, so each is done both ways round.
+    constexpr uint8_t kUnordered = 0x03;
+    Xbyak::Ymm other = ymm(kFloatScratchRegister), second(right.getIdx());
+    if (opcode == Opcode::kMin) {
+      is_float ? vminps(target, left, second) : vminpd(target, left, second);
+      is_float ? vminps(other, second, left) : vminpd(other, second, left);
+      return vorps(target, target, other);
+    }
+    is_float ? vmaxps(target, left, second) : vmaxpd(target, left, second);
+    is_float ? vmaxps(other, second, left) : vmaxpd(other, second, left);
+    vandps(target, target, other);
+    is_float ? vcmpps(other, left, second, kUnordered) : vcmppd(other, left, second, kUnordered);
+    return vorps(target, target, other);
   }
   using Instruction = void (Emitter::*)(const Xmm&, const Xmm&, const Operand&);
   constexpr Instruction kAdditions[] = {&Emitter::vpaddb, &Emitter::vpaddw, &Emitter::vpaddd, &Emitter::vpaddq};

@@ -26,7 +26,7 @@ constinit std::atomic<size_t> full_code_cache_bytes = SIZE_MAX;
 
 void inspect_graph(jit::Graph& graph, std::string_view stage, const Method& method, bool prints) {
   if (prints) log_compiler_text(fmt::format("; {}, after {}\n{}", qualified_name(method), stage, jit::to_text(graph)));
-  if (!kDebugBuild) return;
+  if (!jit::checks_its_work()) return;
   graph.apply_replacements();
   if (std::string fault = jit::verify(graph); !fault.empty())
     fatal(fmt::format("bad graph for {} after {}: {}\n{}", qualified_name(method), stage, fault, jit::to_text(graph)));

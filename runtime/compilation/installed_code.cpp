@@ -73,6 +73,7 @@ class CodeRegistry final : public RootSource {
     }
     if (CompiledCode* older = method.compiled.load_relaxed()) withdraw(*older);
     method.calls_left.store_relaxed(ticks_of_quick_code());
+    method.loops_left.store_relaxed(loops_while_profiling());
     method.compiled.store_release(code);
     // Pairs with the acquire of each call: publishes the code.
     method.entry.store_release(are_barriers_held() ? frame_transitions.enter_through_barrier : code->entry);

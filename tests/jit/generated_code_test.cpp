@@ -149,6 +149,7 @@ TEST_F(GeneratedCodeTest, SelectsFromInterfacesThatShareAPlace) {
   Class &interface = new_class(), &rival = new_class(), &alone = new_class(), &crowded = new_class(),
         &stranger = new_class();
   interface.depth = rival.depth = Class::kSecondary;
+  interface.access_flags = kAccInterface;
   Method &resolved = *allocate_low<Method>(), **firsts = allocate_low<Method*>(16),
          **seconds = allocate_low<Method*>(16);
   firsts[1] = allocate_low<Method>();

@@ -3,6 +3,7 @@
 #include "base/virtual_memory.h"
 #include "gc/card_barrier.h"
 #include "gc/heap.h"
+#include "gc/snapshot_barrier.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
 
@@ -80,6 +81,7 @@ MachineTest::MachineTest() : saved_cards_(card_table_base) {
   low_memory_ = {reserve_memory_within(kPreferredCardTable, 16 * kMiB, kLowAddressLimit, size, Protection::kReadWrite),
                  size};
   card_table_base = reinterpret_cast<uint8_t*>(low_memory_.data() + kLowMemorySize);
+  snapshot_barrier_switch = allocate_low<uint8_t>();
   frame_transitions.enter_interpreter = address_of(weft_test_interpret);
   runtime_entries = {
       .new_instance = [](Thread& thread, const Class& klass) { return current_->allocate_slowly(thread, klass, -1); },
@@ -98,6 +100,7 @@ MachineTest::~MachineTest() {
   runtime_entries = saved_entries_;
   frame_transitions = saved_transitions_;
   card_table_base = saved_cards_;
+  snapshot_barrier_switch = nullptr;
 }
 
 Method& MachineTest::compile(Graph& graph) {

@@ -1,66 +1,8 @@
-#include "jit/passes/passes.h"
-
-#include <fmt/core.h>
-#include <gtest/gtest.h>
-
-#include "jit/ir/control_flow.h"
-#include "jit/ir/text.h"
-#include "jit/ir/verifier.h"
 #include "objects/class.h"
+#include "tests/jit/pass_testing.h"
 
 namespace weft::jit {
 namespace {
-
-// The opcodes of each block after `pass`, as in "Parameter Jump | Phi Return".
-struct PassResult {
-  std::string shape, text;
-};
-
-template <typename Pass>
-PassResult run_pass_on(std::string_view text, Pass pass) {
-  Arena arena;
-  Graph graph(arena);
-  EXPECT_EQ(parse_graph(text, graph), "");
-  analyze_control_flow(graph);
-  pass(graph);
-  EXPECT_EQ(verify(graph), "");
-  std::string shape;
-  for (const Block* block : graph.blocks) {
-    if (!shape.empty()) shape += " |";
-    for (const ArenaVector<Node*>* nodes : {&block->phis, &block->nodes}) {
-      for (const Node* node : *nodes) {
-        if (!node->is(Opcode::kParameter))
-          shape += fmt::format("{}{}", shape.empty() ? "" : " ", name_of(node->opcode));
-      }
-    }
-  }
-  return {shape, to_text(graph)};
-}
-
-// v0 is an object, v1 the limit and v2 the counter, which `body` follows the test of.
-std::string loop_around(std::string_view body, std::string_view test = "lt", int may_speculate = 1) {
-  return fmt::format(R"(
-entry:
-  v0 = Parameter.ref value=0
-  v1 = Parameter.int value=1
-  Jump -> header
-header: <- entry last
-  v2 = Phi.int 0 v3
-  Poll value={} state=[@4 v0 v1 v2]
-  Branch v2 v1 if={} -> body exit
-body:
-  {}
-  Jump -> last
-last:
-  v3 = Add.int v2 1
-  Jump -> header
-exit:
-  Return
-)",
-                     may_speculate, test, body);
-}
-
-std::string before_loop(const PassResult& result) { return result.shape.substr(0, result.shape.find(" |")); }
 
 constexpr std::string_view kCheckedLoad = R"(
   Guard v0 null if=ne reason=2 state=[@9 v0 v1 v2]

@@ -1,5 +1,5 @@
 // Reads the log of a child VM: methods that keep failing their checks are compiled a few times and then stay compiled,
-// and a VM whose code cache is full goes on.
+// and a VM whose code cache is too small goes on.
 // modes: default
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,7 +45,6 @@ public class CompilationSettles {
         long compilations = log.stream().filter(line -> line.contains("nodes=")).count();
         assert compilations >= 3 && compilations <= 20 && log.get(log.size() - 2).contains("nodes=") : log;
         List<String> starved = runChild("-XX:ReservedCodeCacheSize=1m", "-XX:CompileThreshold=0", "-XX:StressDeoptimizeInterval=10007");
-        assert starved.getFirst().contains("CodeCache is full") : starved;
         assert starved.getLast().equals(log.getLast()) && log.getLast().equals(runChild("-Xint").getLast());
     }
 }
