@@ -15,7 +15,7 @@ bit handshake_bit[THREADS], stop_bit[THREADS], is_listed[THREADS] = 1;
 // The mailbox has a bit for each requester.
 byte mailbox[THREADS], runs[THREADS], stack_users[THREADS];
 bit done[THREADS], first_request[THREADS];
-bit safepoint_lock, in_safepoint;
+bit safepoint_lock, in_safepoint, has_given_up, is_stopped[THREADS];
 // Whether `claims_ended` has moved on since the thread took its ticket.
 bit ticket_is_old[THREADS] = 1;
 
@@ -121,14 +121,18 @@ inline handshake(t) {
   assert(runs[SELF] == posted)
 }
 
+// A brief safepoint may be given up while a thread is late.
 inline stop(t) {
   IF(is_listed[t], {
     try_claim(t);
     IF(!succeeded, {
       stop_bit[t] = 1;
-      atomic { state[t] == Safe; try_claim(t) };
-      stop_bit[t] = 0
-    })
+      if
+      :: atomic { state[t] == Safe; try_claim(t) }; stop_bit[t] = 0
+      :: has_given_up = 1; IF(!PLANTED(gives_up_with_the_stop_bit_set), stop_bit[t] = 0)
+      fi
+    });
+    is_stopped[t] = succeeded
   })
 }
 
@@ -136,13 +140,15 @@ inline at_safepoint() {
   lock_safepoints();
   stop(0);
   stop(1);
-  in_safepoint = 1;
-  atomic { MAYBE(IF(is_listed[0], { first_request[0] = 1; handshake_bit[0] = 1 })) };
-  in_safepoint = 0;
-  IF(is_listed[0], end_claim(0));
-  IF(is_listed[1], end_claim(1));
+  IF(!has_given_up, {
+    in_safepoint = 1;
+    atomic { MAYBE(IF(is_stopped[0], { first_request[0] = 1; handshake_bit[0] = 1 })) };
+    in_safepoint = 0
+  });
+  IF(is_stopped[0], end_claim(0));
+  IF(is_stopped[1], end_claim(1));
   notify_claims_ended();
-  safepoint_lock = 0
+  atomic { has_given_up = 0; is_stopped[0] = 0; is_stopped[1] = 0; safepoint_lock = 0 }
 }
 
 inline detach() {
