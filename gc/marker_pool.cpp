@@ -5,7 +5,7 @@
 namespace weft {
 namespace {
 
-constexpr size_t kMostTasksPerRefill = 128, kTasksBetweenChecks = 256;
+constexpr size_t kMostTasksPerRefill = 128, kTasksBetweenChecks = 256, kMostWaitingBuffers = 8;
 constexpr int kSociableSlices = 16;
 
 }  // namespace
@@ -42,6 +42,10 @@ bool MarkerPool::refill(Marker& marker) {
     is_starved_.store(tasks_.empty(), std::memory_order_relaxed);
     if (count > 0) return true;
   }
+  return take_reported(marker);
+}
+
+bool MarkerPool::take_reported(Marker& marker) {
   BarrierLog<Ref>::Buffer reported = reported_.take();
   for (Ref object : reported) marker.reach(object);
   return !reported.empty();
@@ -59,6 +63,8 @@ bool MarkerPool::work(FunctionRef<bool()> must_stop) {
   while (!marker->queue.is_empty() || refill(*marker)) {
     marker->drain(kTasksBetweenChecks);
     if (must_stop()) break;
+    // An object is reported again and again until it has been marked, so a long log must not wait for its turn.
+    if (reported_.backlog() > kMostWaitingBuffers) take_reported(*marker);
     if (!marker->is_alone && marker->queue.size() > 1 && is_starved_.load(std::memory_order_relaxed)) {
       MutexLock lock(mutex_);
       put_back(marker->queue, marker->queue.size() / 2);

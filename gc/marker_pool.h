@@ -31,6 +31,7 @@ class MarkerPool final : public SharedWork {
  private:
   Marker* borrow();
   bool refill(Marker& marker);
+  bool take_reported(Marker& marker);
   void put_back(WorkQueue& queue, size_t count) REQUIRES(mutex_);
 
   const Factory make_marker_;

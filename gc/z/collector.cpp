@@ -33,13 +33,12 @@ Collector::Collector(InspectedHeap& heap, Layout& layout, Assists& assists, Requ
 }
 
 Reading Collector::read() const {
-  size_t old = heap_.old.region_count.load(std::memory_order_relaxed) * heap_.regions.region_size();
   size_t used = heap_.used_bytes();
   return {monotonic_nanos(),
           read_clock(CLOCK_THREAD_CPUTIME_ID),
           read_clock(CLOCK_PROCESS_CPUTIME_ID),
           used,
-          std::min(old, used),
+          std::min(heap_.old_bytes(), used),
           heap_.allocated_bytes()};
 }
 
@@ -76,7 +75,9 @@ void Collector::collect(Thread& self, Request request) {
   }
   if (request.effort == Effort::kUtmost) {
     size_t used = heap_.used_bytes(), kept = used - std::min(used, heap_.allocated_bytes() - allocated);
-    room_after_utmost_.store(heap_.program_limit() - std::min(heap_.program_limit(), kept), std::memory_order_relaxed);
+    size_t room = heap_.program_limit() - std::min(heap_.program_limit(), kept);
+    bool can_free_more = relocations_[kOldGeneration]->survival().is_cut_short && !is_stressed();
+    room_after_utmost_.store(can_free_more ? SIZE_MAX : room, std::memory_order_relaxed);
   }
   log.finish(assists_.take_totals());
   requests_.end(request.effort, number);
@@ -202,14 +203,14 @@ Survival Collector::relocate(Thread& self, const CycleLog& log, Generation gener
   const std::vector<RootSource*> guarded = sources_.list();
   std::unique_ptr<Relocation>& relocation = relocations_[generation];
   log.phase("Concurrent Select Relocation Set", [&] {
-    relocation.reset();
-    relocation = std::make_unique<Relocation>(heap_, generation, live_bytes_by_region(marked), plan);
+    if (relocation) relocation->drop_tables(self);
+    relocation = std::make_unique<Relocation>(self, heap_, generation, live_bytes_by_region(marked), plan);
     for (RootSource* source : guarded)
       source->prepare_barriers([&](Ref object) { return relocation->moves(object); }, is_young);
   });
   record_heap(heap_.regions, heap_.used_bytes(), inspected_.usage().committed);
 
-  const size_t old_bytes = read().old;
+  const size_t old_bytes = heap_.old_bytes();
   auto update_thread = [&](Thread& thread) { update_thread_roots(thread, regions); };
   std::optional<PendingHandshake> updates;
   log.pause(self, is_young ? "ZRelocateStartYoung" : "ZRelocateStartOld", "Pause Relocate Start", [&] {
@@ -222,7 +223,7 @@ Survival Collector::relocate(Thread& self, const CycleLog& log, Generation gener
   });
 
   log.phase("Concurrent Relocate", [&] {
-    relocation->settle();
+    relocation->settle(self);
     if (is_young || updates) update_shared_roots(self, sources_, regions);
     if (updates) updates->finish(self);
     release_shared_roots();

@@ -10,7 +10,7 @@
 // each old object that it meets. The old marking goes on from those, and lets further young cycles in whenever they are
 // due. It sweeps the weak tables and unloads classes, and then the old generation is relocated in the same way.
 //
-// No pause reads a root or an object, beyond a few microseconds of marking. Each touches every thread once.
+// No pause reads a root or an object, beyond the little that Mark End marks. Each touches every thread once.
 #pragma once
 
 #include "gc/concurrent_marking.h"
@@ -29,7 +29,8 @@ class Collector {
   void collect(Thread& self, Request request);
 
   Policy& policy() { return policy_; }
-  // Thread-safe. What the last such collection has left for the program, counting what was allocated meanwhile as free.
+  // Thread-safe. What the last such collection has left for the program, counting what was allocated meanwhile as free;
+  // no limit if another would free more.
   // Relaxed: Requests orders it.
   size_t room_after_utmost() const { return room_after_utmost_.load(std::memory_order_relaxed); }
 

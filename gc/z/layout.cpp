@@ -71,6 +71,11 @@ size_t Layout::room_for(Claimant claimant) const {
   return limit - std::min(limit, taken);
 }
 
+void Layout::hold_back(ptrdiff_t bytes) {
+  held_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+  if (bytes < 0) progress.notify_all();
+}
+
 Region* Layout::take(RegionKind kind, size_t bytes, Claimant claimant) {
   if (claimant == Claimant::kCollector) return regions.take(kind);
   size_t charge = align_up(bytes, regions.region_size());

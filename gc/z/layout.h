@@ -80,13 +80,15 @@ class Layout {
 
   // These are thread-safe, and the counts are relaxed estimates.
   size_t used_bytes() const;
+  size_t old_bytes() const { return old.region_count.load(std::memory_order_relaxed) * regions.region_size(); }
   // What the program may still take.
   size_t room() const { return room_for(Claimant::kProgram); }
   size_t program_limit() const { return max_bytes_ - reserve_bytes_; }
   // By the program, ever.
   size_t allocated_bytes() const { return allocated_bytes_.load(std::memory_order_relaxed); }
   // Keeps that much from every claimant of the first kind, or lets go of it.
-  void hold_back(ptrdiff_t bytes) { held_bytes_.fetch_add(bytes, std::memory_order_relaxed); }
+  void hold_back(ptrdiff_t bytes);
+  bool is_holding_back() const { return held_bytes_.load(std::memory_order_relaxed) > 0; }
   // Regions that belong to no generation yet, so that they can be zeroed across safepoints. Null if there is no room.
   Region* take_humongous(size_t bytes, Claimant claimant);
   // By a Running thread, with no safepoint until the region holds its objects.

@@ -13,7 +13,7 @@ bool has_survived(const Region& region) {
 
 }  // namespace
 
-Relocation::Relocation(Layout& heap, Generation generation, std::span<const uint32_t> live_bytes,
+Relocation::Relocation(Thread& self, Layout& heap, Generation generation, std::span<const uint32_t> live_bytes,
                        const RelocationPlan& plan)
     : heap_(heap), regions_(heap.of(generation)) {
   const size_t region_size = heap.regions.region_size();
@@ -41,10 +41,10 @@ Relocation::Relocation(Layout& heap, Generation generation, std::span<const uint
       sparse.push_back(&member);
     }
   }
-  evacuate_sparsest(sparse, plan);
+  evacuate_sparsest(self, sparse, plan);
 }
 
-void Relocation::evacuate_sparsest(std::span<Member*> sparse, const RelocationPlan& plan) {
+void Relocation::evacuate_sparsest(Thread& self, std::span<Member*> sparse, const RelocationPlan& plan) {
   const size_t region_size = heap_.regions.region_size();
   std::ranges::sort(sparse, {}, &Member::live);
   size_t count = 0, copied = 0;
@@ -52,6 +52,7 @@ void Relocation::evacuate_sparsest(std::span<Member*> sparse, const RelocationPl
     copied += sparse[count]->live;
   if (count * region_size - copied < plan.least_gain) return;
   survival_.copied = copied;
+  survival_.is_cut_short = count < sparse.size();
   for (Member* member : sparse.first(count)) {
     Region& region = *member->region;
     Space& target = member->is_promoted || is_old_at(region.bottom) ? heap_.old_space : heap_.survivor_space;
@@ -59,11 +60,15 @@ void Relocation::evacuate_sparsest(std::span<Member*> sparse, const RelocationPl
     member->forwarding = forwardings_.back().get();
     regions_.forwardings.set(region.bottom, member->forwarding);
     parts_.emplace_back(member, region.bottom);
+    self.poll();
   }
 }
 
-Relocation::~Relocation() {
-  for (const auto& forwarding : forwardings_) regions_.forwardings.set(forwarding->region().bottom, nullptr);
+void Relocation::drop_tables(Thread& self) {
+  for (; !forwardings_.empty(); self.poll()) {
+    regions_.forwardings.set(forwardings_.back()->region().bottom, nullptr);
+    forwardings_.pop_back();
+  }
 }
 
 // The number of members has a bound, whatever the size of the heap.
@@ -82,15 +87,17 @@ void Relocation::begin() {
   if (promotes_in_place || moves_objects()) heap_.flip_colors(regions_.snapshot.generation);
 }
 
-void Relocation::settle() {
+void Relocation::settle(Thread& self) {
   regions_.snapshot.forget_all();
   for (Region* first : empty_) {
     heap_.remembered.clear(first->bottom, heap_.regions.end_of(first->run().back()));
     heap_.release(*first);
+    self.poll();
   }
   std::erase_if(parts_, [](const auto& part) { return !part.first->forwarding; });
   for (Member& member : members_) {
     if (!member.forwarding) keep(member);
+    self.poll();
   }
 }
 

@@ -24,19 +24,23 @@ struct RelocationPlan {
 struct Survival {
   size_t live = 0, copied = 0;
   size_t survivors = 0, survivors_live = 0;  // Of the young objects that had survived before.
+  bool is_cut_short = false;                 // More would have been freed but for RelocationPlan::most_copied.
 };
 
 class Relocation final : public SharedWork {
  public:
-  Relocation(Layout& heap, Generation generation, std::span<const uint32_t> live_bytes, const RelocationPlan& plan);
-  ~Relocation();
+  // Whatever takes the thread polls.
+  Relocation(Thread& self, Layout& heap, Generation generation, std::span<const uint32_t> live_bytes,
+             const RelocationPlan& plan);
+  // Before it is replaced.
+  void drop_tables(Thread& self);
 
   const Survival& survival() const { return survival_; }
   bool moves_objects() const { return !forwardings_.empty(); }
   bool moves(Ref object) const { return regions_.forwardings.of(object); }
 
   void begin();
-  void settle();
+  void settle(Thread& self);
   bool work(FunctionRef<bool()> must_stop) override;
   bool is_drained() override;
 
@@ -48,7 +52,7 @@ class Relocation final : public SharedWork {
     Forwarding* forwarding = nullptr;
   };
 
-  void evacuate_sparsest(std::span<Member*> sparse, const RelocationPlan& plan);
+  void evacuate_sparsest(Thread& self, std::span<Member*> sparse, const RelocationPlan& plan);
   void keep(Member& member);
   void do_slice(const Member& member, std::byte* slice);
 

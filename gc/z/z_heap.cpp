@@ -72,18 +72,23 @@ std::byte* ZHeap::allocate_after_stall(Thread& self, size_t size) {
   // Other threads may take what a collection frees, or a large object may find no run of regions.
   constexpr int kMostUtmostEfforts = 8;
   const bool is_large = size > layout_.regions.largest_ordinary_object();
-  const auto needed = static_cast<ptrdiff_t>(align_up(size, sizes_.region));
+  const auto needed = align_up(size, sizes_.region);
   HoldUp hold_up(self, HoldUpKind::kAllocationStall, "Allocation Stall");
   int64_t start = monotonic_nanos();
-  if (is_large) layout_.hold_back(needed);
   std::byte* memory = nullptr;
   auto succeeds = [&] { return (memory = try_allocate(self, size, Claimant::kStalledLargeObject)) != nullptr; };
   for (int round = 0; !memory && round < 2 + kMostUtmostEfforts; ++round) {
-    if (round > 2 && collector_.room_after_utmost() < static_cast<size_t>(needed)) break;
+    if (round > 2 && collector_.room_after_utmost() < needed) break;
     Effort effort = round == 0 ? Effort::kMinor : round == 1 ? Effort::kMajor : Effort::kUtmost;
-    if (!await(self, {effort, "Allocation Stall"}, succeeds)) break;
+    // Small objects must not take each region as it is freed, unless the large one is unlikely to fit anyway.
+    bool has_priority = is_large && layout_.old_bytes() + needed <= layout_.program_limit();
+    auto held = static_cast<ptrdiff_t>(has_priority ? needed : 0);
+    layout_.hold_back(held);
+    bool has_collector = await(self, {effort, "Allocation Stall"}, succeeds);
+    layout_.hold_back(-held);
+    if (!has_collector) break;
+    if (!is_large && layout_.is_holding_back()) --round;
   }
-  if (is_large) layout_.hold_back(-needed);
   log_allocation_stall(self, monotonic_nanos() - start);
   return memory;
 }

@@ -89,9 +89,13 @@ class CodeRegistry final : public RootSource {
   }
 
   const void* pass_entry_barrier(Method& method) {
-    // Every call comes here while the barriers are held, so it is spared the lock if there is nothing to do yet.
-    if (are_barriers_held() && !is_snapshot_barrier_on()) {
-      if (CompiledCode* code = method.compiled.load_acquire()) return code->entry;
+    // While the collector has the lock for a pass over all code, a call does without it and leaves the barrier up.
+    // Relaxed: either path is right at any time.
+    if ((are_barriers_held() || load_stale_root.load(std::memory_order_relaxed)) && !is_snapshot_barrier_on()) {
+      if (CompiledCode* code = method.compiled.load_acquire()) {
+        update_constants(*code);
+        return code->entry;
+      }
     }
     MutexLock lock(mutex_);
     CompiledCode* code = method.compiled.load_relaxed();

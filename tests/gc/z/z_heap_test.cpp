@@ -4,6 +4,7 @@
 #include "gc/object_slots.h"
 #include "gc/z/invariants.h"
 #include "tests/gc/test_heap.h"
+#include "tests/threads/test_threads.h"
 #include "threads/handshake.h"
 
 namespace weft::z {
@@ -118,6 +119,27 @@ TEST_F(ColoredHeapTest, AFullHeapRefusesAndThenRecovers) {
   EXPECT_GT(count * 1000 * sizeof(ColoredRef), heap_->max_bytes() / 10 * 9);
   head.set(nullptr);
   EXPECT_NE(bytes(heap_->max_bytes() / 2), nullptr);
+}
+
+// More must be moved than one relocation may copy.
+TEST_F(ColoredHeapTest, ALargeObjectGetsTheRoomThatIsScatteredThinlyOverAFullHeap) {
+  HandleScope scope(self_);
+  std::vector<Ref*> handles;
+  for (Ref array; (array = bytes(1000));) handles.push_back(scope.add(array));
+  for (size_t i = 0; i < handles.size(); i += 5) *handles[i] = nullptr;
+  EXPECT_NE(bytes(heap_->max_bytes() / 6), nullptr);
+}
+
+TEST_F(ColoredHeapTest, AHopelessRequestDoesNotFailOtherThreads) {
+  Rooted resident(self_, bytes(heap_->max_bytes() / 3));
+  Flag is_done;
+  TestThread greedy(self_, [&](Thread& thread) {
+    while (!is_done.is_set()) EXPECT_EQ(try_array(thread, *byte_array_, heap_->max_bytes() / 10 * 9), nullptr);
+  });
+  size_t failures = 0;
+  for (size_t total = 0; total < 3 * heap_->max_bytes(); total += 10 * kKiB) failures += !bytes(10 * kKiB);
+  is_done.set();
+  EXPECT_EQ(failures, 0U);
 }
 
 TEST_F(ColoredHeapTest, TheVerifierFindsEachKindOfDamage) {
