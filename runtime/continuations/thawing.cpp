@@ -54,6 +54,16 @@ void catch_up_with_code(Slot* slot, const Slot* end) {
   }
 }
 
+// A mark that came along from another stack would make a pause skip frames; see gc/stack_summary.h.
+[[maybe_unused]] bool has_marked_frame(NewestFrame newest, ContinuationEntry& entry) {
+  for (FrameIterator frames{FrameLink(newest.return_slot)}; frames.link() != FrameLink(entry.frame()); frames.next()) {
+    FrameLink link = frames.link();
+    if (link.is_interpreted() ? link.interpreted()->is_marked : CompiledFrame(link.return_slot()).is_marked())
+      return true;
+  }
+  return false;
+}
+
 // Takes the kLocks segment off `chunk`, without saving that.
 template <typename Visit>
 BlockedThread* pop_locks(StackChunk& chunk, SegmentHeader header, Visit&& visit) {
@@ -94,6 +104,7 @@ NewestFrame thaw_frames(Thread& self) {
   }
   NewestFrame newest = pop_segment<true>(chunk, header, entry.return_slot());
   chunk.save();
+  WEFT_ASSERT(!has_marked_frame(newest, entry));
   if (header.anchors != 0) catch_up_with_code(newest.return_slot, entry.return_slot());
   return newest;
 }

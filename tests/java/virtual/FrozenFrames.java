@@ -120,7 +120,7 @@ public class FrozenFrames {
 
     static Base current = new Base();
     static final MutableCallSite SITE = new MutableCallSite(MethodHandles.constant(int.class, 10));
-    static final MethodHandle INVOKER = SITE.dynamicInvoker();
+    public static final MethodHandle INVOKER = SITE.dynamicInvoker();
 
     static int assuming(int depth) throws Throwable {
         int deeper = 0;
@@ -129,34 +129,33 @@ public class FrozenFrames {
         return deeper + current.value() + (int) INVOKER.invokeExact();
     }
 
-    // Compiles to some kilobytes, which a negative argument retires.
+    // Compiles to some kilobytes, which depend on the call site.
     public static class Bulky implements IntConsumer {
         Object kept;
 
-        void one(int n) { kept = new Object[] {new int[n], new long[n], new byte[n], new char[n], kept == null ? null : this}; }
-
-        void three(int n) { one(n); one(n + 1); one(n + 2); }
-
         @Override public void accept(int n) {
-            if (n < 0) return;
-            three(n);
-            three(n + 1);
-            three(n + 2);
+            try {
+                n += (int) INVOKER.invokeExact();
+            } catch (Throwable e) {
+                throw new AssertionError(e);
+            }
+            kept = new Object[] {new int[n], new long[n], new byte[n], new char[n], new short[n], new float[n], new double[n],
+                new boolean[n], new int[n][], new long[n][], new byte[n][], new char[n][], new short[n][], new float[n][]};
         }
     }
 
-    static void retireEnoughCodeForASweep() throws Exception {
-        List<IntConsumer> copies = new ArrayList<>();
-        for (int i = 0; i < 200; i++) {
+    static final List<IntConsumer> copies = new ArrayList<>();
+
+    static void compileEnoughCodeForASweep() throws Exception {
+        for (int i = 0; i < 300; i++) {
             IntConsumer copy = (IntConsumer) defineCopy("Bulky").getConstructor().newInstance();
             copies.add(copy);
-            for (int call = 0; call < 100; call++) copy.accept(1);
-            copy.accept(-1);
+            for (int call = 0; call < 60; call++) copy.accept(1);
         }
     }
 
     // The compiler has built the only implementation of value(), and the site's target, into every frozen frame.
-    static void survivesInvalidation(Runnable change, int expectedForEach) throws Exception {
+    static void survivesInvalidation(Runnable change, int expectedForEach) {
         int depth = 40;
         Runnable body = () -> {
             try {
@@ -170,7 +169,6 @@ public class FrozenFrames {
         change.run();
         System.gc();
         // Fresh code would take the place of the old, were that freed.
-        retireEnoughCodeForASweep();
         for (int i = 0; i < WARM; i++) finish(suspended(body));
         finish(continuation);
         assert answer == depth * expectedForEach : answer;
@@ -224,6 +222,7 @@ public class FrozenFrames {
         keepsClassesLoaded(0);
         keepsClassesLoaded(WARM);
         survivesInvalidation(() -> current = Late.make(), 12);
+        compileEnoughCodeForASweep();
         survivesInvalidation(() -> SITE.setTarget(MethodHandles.constant(int.class, 20)), 22);
         nests();
         reportsPinning();

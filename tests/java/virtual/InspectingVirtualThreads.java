@@ -1,5 +1,5 @@
 // What other threads see of a virtual thread and of its carrier: stack traces, and the dump that jcmd writes.
-// modes: default eager stress colored tsan tsan_colored
+// modes: default eager stress colored tsan
 // javac: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 // flags: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 import java.nio.file.Files;

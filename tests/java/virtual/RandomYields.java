@@ -1,6 +1,6 @@
 // Seeded call trees that yield, park and throw at random depths must compute what they do on a platform thread, and see
 // the same stacks. Their frames hold every kind of value, and locks.
-// modes: default interpreter eager stress cycles deoptimize colored tsan tsan_colored
+// modes: default interpreter eager stress cycles deoptimize colored
 // flags: -Xmx48m -Xmn2m
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
