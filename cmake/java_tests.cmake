@@ -78,6 +78,11 @@ endforeach()
 
 if(NOT WEFT_SANITIZER)
   add_test(NAME launch/exports COMMAND "${harness}/check-exports" "${WEFT_HOME}")
+  set(fuzz "${PROJECT_SOURCE_DIR}/stress/fuzz-compiler" "--home=${WEFT_HOME}" "--out=${PROJECT_BINARY_DIR}/fuzz")
+  add_test(NAME fuzz/g1 COMMAND ${fuzz} --count=80)
+  add_test(NAME fuzz/colored COMMAND ${fuzz} --first=81 --count=40 --modes=tiered --flags=-XX:+UseZGC)
+  set_tests_properties(fuzz/g1 fuzz/colored PROPERTIES LABELS fuzz TIMEOUT 600
+                       ENVIRONMENT "HOTSPOT_HOME=${WEFT_HOST_JDK}")
   add_executable(embedder tests/launch/embedder.cpp)
   add_dependencies(java_tests embedder)
   add_test(NAME launch/embedding COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so")

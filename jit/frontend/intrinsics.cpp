@@ -1,5 +1,6 @@
 #include "jit/frontend/intrinsics.h"
 
+#include "gc/access.h"
 #include "jit/backend.h"
 #include "jit/routines/routines.h"
 
@@ -48,8 +49,11 @@ const Intrinsics::Entry Intrinsics::kEntries[] = {
     {"jdk/internal/misc/Unsafe", "storeFence", &Intrinsics::fence},
     {"jdk/internal/misc/Unsafe", "storeStoreFence", &Intrinsics::fence},
     {"jdk/internal/misc/Unsafe", "fullFence", &Intrinsics::fence},
+    {"java/lang/StringLatin1", "indexOfChar", &Intrinsics::index_of_char},
     {"java/lang/StringUTF16", "getChar", &Intrinsics::utf16_char},
     {"java/lang/StringUTF16", "putChar", &Intrinsics::utf16_char},
+    {"java/lang/StringUTF16", "toBytes", &Intrinsics::utf16_from_chars},
+    {"java/lang/Math", "multiplyExact", &Intrinsics::multiply_exact},
     {"java/lang/Math", "abs", &Intrinsics::operation, Opcode::kAbs},
     {"java/lang/Math", "min", &Intrinsics::operation, Opcode::kMin},
     {"java/lang/Math", "max", &Intrinsics::operation, Opcode::kMax},
@@ -124,6 +128,15 @@ void Intrinsics::power() {
   finish(build_.binary(Opcode::kMul, argument(0), argument(0)));
 }
 
+// The library's own code for longs divides to find an overflow.
+void Intrinsics::multiply_exact() {
+  if (argument(0)->type != Type::kLong || argument(1)->type != Type::kLong) return;
+  Node* product = build_.binary(Opcode::kMul, argument(0), argument(1));
+  require({Condition::kEqual, build_.binary(Opcode::kMulHigh, argument(0), argument(1)),
+           build_.binary(Opcode::kShr, product, int_constant(63))});
+  finish(product);
+}
+
 void Intrinsics::compare_unsigned() {
   finish(build_.binary(Opcode::kSub, build_.test({Condition::kAbove, argument(0), argument(1)}),
                        build_.test({Condition::kBelow, argument(0), argument(1)})));
@@ -143,6 +156,20 @@ void Intrinsics::utf16_char() {
   if (arguments_.size() == 2) return finish(build_.load(access));
   build_.store(access, argument(2));
   finish();
+}
+
+// A short constant string is a set of characters, as in "+-".indexOf(c).
+void Intrinsics::index_of_char() {
+  constexpr int64_t kMostChars = 8;
+  Ref text = build_.constants().value_of(argument(0));
+  bool is_short_constant = text && build_.facts().stable_dimensions(argument(0)) > 0 && argument(2)->is_constant(0) &&
+                           argument(3)->is_constant(weft::array_length(text)) && argument(3)->value <= kMostChars;
+  if (!is_short_constant) return leaf_routine();
+  Node *wanted = build_.narrow(BasicType::kByte, argument(1)), *index = int_constant(-1);
+  for (int32_t i = weft::array_length(text) - 1; i >= 0; --i)
+    index =
+        build_.select({Condition::kEqual, wanted, int_constant(load_element<int8_t>(text, i))}, int_constant(i), index);
+  finish(index);
 }
 
 void Intrinsics::thread_member() {
@@ -177,8 +204,18 @@ void Intrinsics::keep_alive() {
 
 void Intrinsics::is_compile_constant() { finish(int_constant(argument(0)->is_floating_constant())); }
 
-// Only a compiler would read the counts.
-void Intrinsics::profile_boolean() { finish(argument(0)); }
+// All handles with a guard share one lambda form, and so its profile, but each has its own counts of false and true.
+// Only the interpreter adds to them, as it does when this bet is lost.
+void Intrinsics::profile_boolean() {
+  constexpr int32_t kCountToBet = 20;
+  Ref counts = build_.constants().value_of(argument(1));
+  if (!counts || !parser_.prunes_unreached_ || argument(0)->is_constant()) return finish(argument(0));
+  int32_t noes = load_element<int32_t>(counts, 0), ayes = load_element<int32_t>(counts, 1);
+  if (std::min(noes, ayes) > 0 || std::max(noes, ayes) < kCountToBet) return finish(argument(0));
+  Test is_false = build_.is_zero(argument(0));
+  parser_.guard(ayes > 0 ? !is_false : is_false, Trap::kUnreached);
+  finish(int_constant(ayes > 0));
+}
 
 // The current scope is the method that asks. Reflection and method handles between it and its caller do not count.
 void Intrinsics::caller_class() {

@@ -33,9 +33,11 @@ class Intrinsics {
   // intrinsics.cpp
   void operation();
   void power();
+  void multiply_exact();
   void compare_unsigned();
   void check_index();
   void utf16_char();
+  void index_of_char();
   void thread_member();
   void spin_wait();
   void keep_alive();
@@ -54,7 +56,11 @@ class Intrinsics {
   void identity_hash();
   void require_short_copy(Node* count, const Class& array_class);
   void clone();
+  void require_range(size_t array, Node* count);
+  void copy_elements(const Class& array_class, Node* source, Node* source_start, Node* target, Node* target_start,
+                     Node* count, uint32_t location);
   void array_copy();
+  void utf16_from_chars();
   void is_instance();
   void cast();
   void is_assignable_from();

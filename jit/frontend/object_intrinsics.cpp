@@ -83,6 +83,25 @@ void Intrinsics::clone() {
   finish(copy);
 }
 
+// The argument after the array says where the range starts. `count` is not negative.
+void Intrinsics::require_range(size_t array, Node* count) {
+  Node* length = build_.array_length(non_null_argument(array));
+  require({Condition::kGreaterEqual, argument(array + 1), int_constant(0)});
+  require({Condition::kLessEqual, count, build_.binary(Opcode::kSub, length, argument(array + 1))});
+}
+
+void Intrinsics::copy_elements(const Class& array_class, Node* source, Node* source_start, Node* target,
+                               Node* target_start, Node* count, uint32_t location) {
+  auto scaled = [&](Node* elements, int64_t base) {
+    Node* size =
+        build_.binary(Opcode::kShl, build_.convert(Type::kLong, elements), int_constant(array_class.element_shift));
+    return build_.binary(Opcode::kAdd, size, build_.graph().long_constant(base));
+  };
+  std::array operands = {source, scaled(source_start, array_class.instance_size), target,
+                         scaled(target_start, array_class.instance_size), scaled(count, 0)};
+  build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_primitives), operands, 0, location);
+}
+
 // Between primitive arrays of one known type the checks are inline, and so is a short copy of constant length.
 void Intrinsics::array_copy() {
   constexpr int64_t kMostInlineBytes = 16;
@@ -91,23 +110,14 @@ void Intrinsics::array_copy() {
     return leaf_routine();
   Node* count = argument(4);
   require_short_copy(count, *klass);
-  for (size_t array : {0, 2}) {
-    Node* length = build_.array_length(non_null_argument(array));
-    require({Condition::kGreaterEqual, argument(array + 1), int_constant(0)});
-    require({Condition::kLessEqual, count, build_.binary(Opcode::kSub, length, argument(array + 1))});
-  }
+  require_range(0, count);
+  require_range(2, count);
 
   uint8_t shift = klass->element_shift;
   uint32_t location = element_location(klass->element_type);
   int64_t bytes = count->is_constant() && count->value > 0 ? count->value << shift : 0;
   if (bytes == 0 || bytes > kMostInlineBytes) {
-    auto scaled = [&](Node* elements, int64_t base) {
-      Node* size = build_.binary(Opcode::kShl, build_.convert(Type::kLong, elements), int_constant(shift));
-      return build_.binary(Opcode::kAdd, size, build_.graph().long_constant(base));
-    };
-    std::array operands = {argument(0), scaled(argument(1), klass->instance_size), argument(2),
-                           scaled(argument(3), klass->instance_size), scaled(count, 0)};
-    build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_primitives), operands, 0, location);
+    copy_elements(*klass, argument(0), argument(1), argument(2), argument(3), count, location);
     return finish();
   }
   // The two ends, which may overlap, are both read before either is written.
@@ -125,6 +135,18 @@ void Intrinsics::array_copy() {
   build_.store(place(2, 0), head);
   if (last != 0) build_.store(place(2, last), tail);
   finish();
+}
+
+// Arrays of chars and of bytes have their elements at the same offset.
+void Intrinsics::utf16_from_chars() {
+  const Class& chars = parser_.vm_.primitive_array_class(BasicType::kChar);
+  Node* count = argument(2);
+  require_short_copy(count, chars);
+  require_range(0, count);
+  Node* bytes = parser_.new_array(build_.constants().klass(parser_.vm_.primitive_array_class(BasicType::kByte)),
+                                  build_.binary(Opcode::kShl, count, int_constant(1)));
+  copy_elements(chars, argument(0), argument(1), bytes, int_constant(0), count, kAnyLocation);
+  finish(bytes);
 }
 
 void Intrinsics::is_instance() {

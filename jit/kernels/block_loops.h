@@ -39,28 +39,44 @@ template <typename Run>
 
 // ---- AES (FIPS 197) and its modes (SP 800-38A).
 
-template <bool kDecrypts, typename V, size_t kCount>
-[[gnu::always_inline]] inline void aes(AesKey key, V (&states)[kCount]) {
-  auto round_key = [&](size_t index) { return reverse_bytes<4>(spread<V>(load<Block>(key.words + 4 * index))); };
-  V next = round_key(kDecrypts);
-  repeat<kCount>([&](auto i) { states[i] ^= next; });
-#pragma clang loop unroll(disable)
-  for (size_t round = 1; round < key.rounds; ++round) {
-    next = round_key(round + kDecrypts);
-    repeat<kCount>([&](auto i) { states[i] = aes_round<kDecrypts, false>(states[i], next); });
+template <bool kDecrypts>
+class Aes {
+ public:
+  [[gnu::always_inline]] explicit Aes(AesKey key)
+      : rounds_(key.rounds), last_(key_at(key, kDecrypts ? 0 : key.rounds)) {
+    for (size_t round = 0; round < rounds_; ++round) keys_[round] = key_at(key, round + kDecrypts);
   }
-  next = round_key(kDecrypts ? 0 : key.rounds);
-  repeat<kCount>([&](auto i) { states[i] = aes_round<kDecrypts, true>(states[i], next); });
-}
+
+  template <typename V, size_t kCount>
+  [[gnu::always_inline]] void apply(V (&states)[kCount]) const {
+    repeat<kCount>([&](auto i) { states[i] ^= spread<V>(keys_[0]); });
+    auto run_round = [&](size_t round) __attribute__((always_inline)) {
+      repeat<kCount>([&](auto i) { states[i] = aes_round<kDecrypts, false>(states[i], spread<V>(keys_[round])); });
+    };
+    repeat<9>([&](auto round) { run_round(round + 1); });
+#pragma clang loop unroll(disable)
+    for (size_t round = 10; round < rounds_; round += 2) run_round(round), run_round(round + 1);
+    repeat<kCount>([&](auto i) { states[i] = aes_round<kDecrypts, true>(states[i], spread<V>(last_)); });
+  }
+
+ private:
+  [[gnu::always_inline]] static Block key_at(AesKey key, size_t index) {
+    return reverse_bytes<4>(load<Block>(key.words + 4 * index));
+  }
+
+  size_t rounds_;
+  Block keys_[14], last_;
+};
 
 // Block n of the output is finish(cipher(start(n)), n), where n is an offset in bytes.
 template <bool kDecrypts, typename Start, typename Finish>
-[[gnu::always_inline]] inline void aes_in_parallel(AesKey key, uint8_t* out, size_t size, Start start, Finish finish) {
+[[gnu::always_inline]] inline void aes_in_parallel(const Aes<kDecrypts>& aes, uint8_t* out, size_t size, Start start,
+                                                   Finish finish) {
   in_batches(size, [&]<typename V, size_t kCount>(size_t at, size_t end) {
     for (; at < end; at += kCount * sizeof(V)) {
       V states[kCount];
       repeat<kCount>([&](auto i) { states[i] = start(V{}, at + i * sizeof(V)); });
-      aes<kDecrypts>(key, states);
+      aes.apply(states);
       repeat<kCount>([&](auto i) { store(out + at + i * sizeof(V), finish(states[i], at + i * sizeof(V))); });
     }
   });
@@ -68,15 +84,17 @@ template <bool kDecrypts, typename Start, typename Finish>
 
 template <bool kDecrypts>
 void aes_ecb(AesKey key, uint8_t* /*chain*/, const uint8_t* in, uint8_t* out, size_t size) {
-  aes_in_parallel<kDecrypts>(
-      key, out, size, [=]<typename V>(V, size_t at) { return load<V>(in + at); }, [](auto state, size_t) { return state; });
+  aes_in_parallel(
+      Aes<kDecrypts>(key), out, size, [=]<typename V>(V, size_t at) { return load<V>(in + at); },
+      [](auto state, size_t) { return state; });
 }
 
 inline void encrypt_cbc(AesKey key, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
+  Aes<false> aes(key);
   Block state[] = {load<Block>(chain)};
   for (size_t at = 0; at < size; at += sizeof(Block)) {
     state[0] ^= load<Block>(in + at);
-    aes<false>(key, state);
+    aes.apply(state);
     store(out + at, state[0]);
   }
   store(chain, state[0]);
@@ -84,11 +102,13 @@ inline void encrypt_cbc(AesKey key, uint8_t* chain, const uint8_t* in, uint8_t* 
 
 inline void decrypt_cbc(AesKey key, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
   if (size == 0) return;
+  Aes<true> aes(key);
   Block first[] = {load<Block>(in)};
-  aes<true>(key, first);
+  aes.apply(first);
   store(out, first[0] ^ load<Block>(chain));
-  aes_in_parallel<true>(
-      key, out + sizeof(Block), size - sizeof(Block), [=]<typename V>(V, size_t at) { return load<V>(in + sizeof(Block) + at); },
+  aes_in_parallel(
+      aes, out + sizeof(Block), size - sizeof(Block),
+      [=]<typename V>(V, size_t at) { return load<V>(in + sizeof(Block) + at); },
       [=]<typename V>(V state, size_t at) { return state ^ load<V>(in + at); });
   store(chain, load<Block>(in + size - sizeof(Block)));
 }
@@ -96,13 +116,14 @@ inline void decrypt_cbc(AesKey key, uint8_t* chain, const uint8_t* in, uint8_t* 
 // The counter is one big-endian number. Each turn takes the blocks before its low half next wraps.
 inline void crypt_ctr(AesKey key, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
   static constexpr uint64_t kSteps[] = {0, 0, 1, 0, 2, 0, 3, 0};
+  Aes<false> aes(key);
   Block counter = reverse_bytes<16>(load<Block>(chain));
   while (size > 0) {
     size_t blocks = std::min<uint64_t>(size / sizeof(Block) - 1, ~counter[0]) + 1, part = blocks * sizeof(Block);
     auto count = [=]<typename V>(V, size_t at) {
       return reverse_bytes<16>(spread<V>(counter) + load<V>(kSteps) + spread<V>(Block{at / sizeof(Block), 0}));
     };
-    aes_in_parallel<false>(key, out, part, count, [=]<typename V>(V state, size_t at) { return state ^ load<V>(in + at); });
+    aes_in_parallel(aes, out, part, count, [=]<typename V>(V state, size_t at) { return state ^ load<V>(in + at); });
     counter[0] += blocks;
     counter[1] += counter[0] == 0;
     in += part, out += part, size -= part;

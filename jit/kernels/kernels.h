@@ -16,6 +16,8 @@ struct TextKernels {
   size_t (*mismatch)(const uint8_t* a, const uint8_t* b, size_t count);
   size_t (*mismatch_widened)(const uint8_t* a, const uint16_t* b, size_t count);
   size_t (*find_negative)(const uint8_t* bytes, size_t count);
+  size_t (*find_byte)(const uint8_t* text, size_t count, uint8_t wanted);
+  size_t (*find_char)(const uint16_t* text, size_t count, uint16_t wanted);
   // The first place that holds `first`, with `last` at `distance` after it.
   size_t (*find_bytes)(const uint8_t* text, size_t count, uint8_t first, uint8_t last, size_t distance);
   size_t (*find_chars)(const uint16_t* text, size_t count, uint16_t first, uint16_t last, size_t distance);
@@ -42,6 +44,12 @@ struct SortKernels {
   size_t (*partition)(T* elements, size_t count, T pivot);
 };
 
+// Alphabets differ only in their last two digits.
+struct Base64Alphabet {
+  uint8_t digits[64];
+  int8_t values[256];  // -1 for what is no digit.
+};
+
 // As the library expands it: big-endian words, and for decryption the last round's four come first.
 struct AesKey {
   const uint32_t* words;
@@ -56,8 +64,8 @@ struct CodingKernels {
   Checksum crc32, crc32c, adler32;
 
   // These two do whole vectors from the start, and return how many bytes of the input that was.
-  size_t (*encode_base64)(const uint8_t* from, size_t size, uint8_t* to, bool is_for_urls);
-  size_t (*decode_base64)(const uint8_t* from, size_t size, uint8_t* to, bool is_for_urls);
+  size_t (*encode_base64)(const uint8_t* from, size_t size, uint8_t* to, const Base64Alphabet& alphabet);
+  size_t (*decode_base64)(const uint8_t* from, size_t size, uint8_t* to, const Base64Alphabet& alphabet);
 
   // Sizes are whole blocks. The output may lie at or below the input, except for decrypt_cbc. `chain` is the block that
   // the mode carries on to the next call: the last cipher text, or the counter.
@@ -70,6 +78,10 @@ struct CodingKernels {
   size_t (*chacha20)(const uint32_t* state, uint8_t* out);
   // Five signed limbs of 26 bits each.
   void (*poly1305)(int64_t* sum, const int64_t* key, const uint8_t* in, size_t size);
+
+  // Word i of the output is the upper word of words i and i + 1 shifted left by 1 to 31 bits. The output may be the
+  // input, or begin a word after it; `count` + 1 words are read.
+  void (*shift_words)(const uint32_t* in, uint32_t* out, size_t count, uint32_t bits);
 
   SortKernels<int32_t> sort_ints;
   SortKernels<int64_t> sort_longs;

@@ -1,20 +1,20 @@
-// Adler-32, Base64, ChaCha20 and Poly1305. Needs lanes.h and kVectorBytes.
+// Adler-32, shifts, Base64, ChaCha20 and Poly1305. Needs lanes.h and kVectorBytes.
 
 using Bytes = Lanes<int8_t, kVectorBytes>;
 using Words = Lanes<uint32_t, kVectorBytes / 4>;
 using Longs = Lanes<uint64_t, kVectorBytes / 8>;
 
-// ---- Adler-32 (RFC 1950).
-
-// The sum of each four bytes, which are unsigned, times their weights.
+// The sum of each four bytes, which are unsigned, times their weights and the weights of the two pairs.
 template <typename V>
-[[gnu::always_inline]] inline Words weighted_sums(V bytes, V weights) {
+[[gnu::always_inline]] inline Words weighted_sums(V bytes, V weights, int pair_weights = 0x0001'0001) {
   if constexpr (sizeof(V) == 64) {
-    return _mm512_madd_epi16(_mm512_maddubs_epi16(bytes, weights), _mm512_set1_epi16(1));
+    return _mm512_madd_epi16(_mm512_maddubs_epi16(bytes, weights), _mm512_set1_epi32(pair_weights));
   } else {
-    return _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, weights), _mm256_set1_epi16(1));
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, weights), _mm256_set1_epi32(pair_weights));
   }
 }
+
+// ---- Adler-32 (RFC 1950).
 
 inline uint32_t adler32(uint32_t value, const uint8_t* bytes, size_t size) {
   constexpr uint32_t kPrime = 65521;
@@ -38,35 +38,70 @@ inline uint32_t adler32(uint32_t value, const uint8_t* bytes, size_t size) {
   return static_cast<uint32_t>(sum_of_sums % kPrime << 16 | sum % kPrime);
 }
 
+// ---- Shifting a long number.
+
+inline void shift_words(const uint32_t* in, uint32_t* out, size_t count, uint32_t bits) {
+  // Either way, each word is read before it is overwritten.
+  bool goes_down = out > in;
+  size_t done = 0;
+  auto take = [&]<typename V>(V) __attribute__((always_inline)) {
+    for (constexpr size_t kLanes = sizeof(V) / 4; count - done >= kLanes; done += kLanes) {
+      size_t at = goes_down ? count - done - kLanes : done;
+      store(out + at, load<V>(in + at) << bits | load<V>(in + at + 1) >> (32 - bits));
+    }
+  };
+  take(Words{});
+  take(uint32_t{});
+}
+
 // ---- Base64 (RFC 4648). A word holds one group: three bytes, or four digits.
 
-inline size_t encode_base64(const uint8_t* from, size_t size, uint8_t* to, bool is_for_urls) {
-  int8_t digit_62 = is_for_urls ? '-' : '+', digit_63 = is_for_urls ? '_' : '/';
-  size_t done = 0;
-  for (; size - done >= kVectorBytes; done += kVectorBytes / 4 * 3, to += kVectorBytes) {
-    Words groups = permuted(load<Bytes>(from + done), [](size_t i) { return i / 4 * 3 + 2 - i % 4 % 3; });
-    Bytes values = (groups >> 18 & 0x3f) | (groups >> 4 & 0x3f00) | (groups << 10 & 0x3f'0000) | (groups << 24 & 0x3f00'0000);
-    Bytes digits = values + (values < 26 ? Bytes{} + 'A' : values < 52 ? Bytes{} + ('a' - 26) : Bytes{} + ('0' - 52));
-    store(to, values < 62 ? digits : values == 62 ? Bytes{} + digit_62 : Bytes{} + digit_63);
+// Each word of `groups` holds the first byte of its group in bits 16 to 23.
+template <typename V>
+[[gnu::always_inline]] inline V digits_of(V groups, const Base64Alphabet& alphabet) {
+  if constexpr (sizeof(V) == 64) {
+    __m512i fields = _mm512_multishift_epi64_epi8(_mm512_set1_epi64(0x2026'2c32'0006'0c12), groups);
+    return _mm512_permutexvar_epi8(fields, load<V>(alphabet.digits));
+  } else {
+    Words bits = groups;
+    V values = (bits >> 18 & 0x3f) | (bits >> 4 & 0x3f00) | (bits << 10 & 0x3f'0000) | (bits << 24 & 0x3f00'0000);
+    V digits = values + (values < 26 ? V{} + 'A' : values < 52 ? V{} + ('a' - 26) : V{} + ('0' - 52));
+    auto last = [&](size_t value) { return V{} + static_cast<int8_t>(alphabet.digits[value]); };
+    return values < 62 ? digits : values == 62 ? last(62) : last(63);
   }
+}
+
+// Negative for what is no digit.
+template <typename V>
+[[gnu::always_inline]] inline V values_of(V text, const Base64Alphabet& alphabet) {
+  if constexpr (sizeof(V) == 64) {
+    return V(_mm512_permutex2var_epi8(load<V>(alphabet.values), text, load<V>(alphabet.values + 64))) | (text & -128);
+  } else {
+    auto digits = as_lanes<uint8_t>(text);
+    decltype(digits) none = {};
+    auto values = digits == alphabet.digits[62] ? none + 62 : digits == alphabet.digits[63] ? none + 63 : none + 0xff;
+    values = digits - 'A' < 26 ? digits - 'A' : values;
+    values = digits - 'a' < 26 ? digits - ('a' - 26) : values;
+    return digits - '0' < 10 ? digits + (52 - '0') : values;
+  }
+}
+
+// Nothing else names the alphabet, so it can stay in registers.
+inline size_t encode_base64(const uint8_t* from, size_t size, uint8_t* to, const Base64Alphabet& __restrict alphabet) {
+  size_t done = 0;
+  for (; size - done >= kVectorBytes; done += kVectorBytes / 4 * 3, to += kVectorBytes)
+    store(to,
+          digits_of(permuted(load<Bytes>(from + done), [](size_t i) { return i / 4 * 3 + 2 - i % 4 % 3; }), alphabet));
   return done;
 }
 
 // Stops at the first vector that holds anything but digits.
-inline size_t decode_base64(const uint8_t* from, size_t size, uint8_t* to, bool is_for_urls) {
-  using Digits = Lanes<uint8_t, kVectorBytes>;
-  uint8_t digit_62 = is_for_urls ? '-' : '+', digit_63 = is_for_urls ? '_' : '/';
+inline size_t decode_base64(const uint8_t* from, size_t size, uint8_t* to, const Base64Alphabet& __restrict alphabet) {
   size_t done = 0;
   for (; size - done >= kVectorBytes; done += kVectorBytes, to += kVectorBytes / 4 * 3) {
-    auto digits = load<Digits>(from + done);
-    Digits values = digits == digit_62 ? Digits{} + 62 : digits == digit_63 ? Digits{} + 63 : Digits{} + 0xff;
-    values = digits - 'A' < 26 ? digits - 'A' : values;
-    values = digits - 'a' < 26 ? digits - ('a' - 26) : values;
-    values = digits - '0' < 10 ? digits + (52 - '0') : values;
-    if (first_true(as_lanes<int8_t>(values) < 0) < kVectorBytes) break;
-    auto quads = as_lanes<uint16_t>(values);
-    Words pairs = (quads & 0x3f) << 6 | quads >> 8;
-    Words groups = pairs << 12 | pairs >> 16;
+    Bytes values = values_of(load<Bytes>(from + done), alphabet);
+    if (first_true(values < 0) < kVectorBytes) break;
+    Words groups = weighted_sums(values, Bytes(Words{} + 0x0140'0140), 0x0001'1000);
     Bytes bytes = permuted(as_lanes<int8_t>(groups), [](size_t i) { return (i / 3 * 4 + 2 - i % 3) % kVectorBytes; });
     __builtin_memcpy(to, &bytes, kVectorBytes / 4 * 3);
   }
@@ -100,7 +135,8 @@ inline size_t chacha20(const uint32_t* state, uint8_t* out) {
       // Diagonals become columns, and then go back. Row 1, which was computed last, stays where it is.
       repeat<kSets * 4>([&](auto i) {
         constexpr size_t kShift = half == 0 ? i % 4 + 3 : 5 - i % 4;
-        rows[i / 4][i % 4] = permuted(rows[i / 4][i % 4], [](size_t lane) { return lane / 4 * 4 + (lane + kShift) % 4; });
+        rows[i / 4][i % 4] =
+            permuted(rows[i / 4][i % 4], [](size_t lane) { return lane / 4 * 4 + (lane + kShift) % 4; });
       });
     });
   }

@@ -1,4 +1,6 @@
 // Equality, order and hashes of arrays, and of the arrays behind strings.
+#include <bit>
+
 #include "jit/routines/authoring.h"
 
 namespace weft::jit {
@@ -8,7 +10,8 @@ namespace {
 [[gnu::always_inline]] inline std::optional<size_t> first_difference(Ref& a, size_t a_offset, Ref& b, size_t b_offset,
                                                                      size_t size) {
   auto step = [&](size_t done, size_t count) {
-    return processor.text->mismatch(address_in<uint8_t>(a, a_offset + done), address_in<uint8_t>(b, b_offset + done), count);
+    return processor.text->mismatch(address_in<uint8_t>(a, a_offset + done), address_in<uint8_t>(b, b_offset + done),
+                                    count);
   };
   return search_in_steps(size, step, a, b);
 }
@@ -40,16 +43,31 @@ Answer arrays_equal(Ref a, Ref b) {
   return long_arrays_equal(a, b, size);
 }
 
+// Of two strings whose first `same` bytes agree, and no more.
+template <typename Char>
+int32_t order_after(Ref a, Ref b, int32_t same) {
+  int32_t a_size = array_length(a), b_size = array_length(b), index = same / int32_t{sizeof(Char)};
+  if (same == std::min(a_size, b_size)) return (a_size - b_size) / int32_t{sizeof(Char)};
+  return elements_of<Char>(a)[index] - elements_of<Char>(b)[index];
+}
+
+template <typename Char>
+[[gnu::noinline]] Answer compare_long_strings(Ref a, Ref b, int32_t common) {
+  std::optional<size_t> same = first_difference(a, array_base_offset(1), b, array_base_offset(1), common);
+  return same ? order_after<Char>(a, b, static_cast<int32_t>(*same)) : kDeclined;
+}
+
 // A string's bytes are never null.
 template <typename Char>
 Answer compare_strings(Ref a, Ref b) {
-  int32_t a_size = array_length(a), b_size = array_length(b);
-  auto common = static_cast<size_t>(std::min(a_size, b_size));
-  auto order_at = [&](size_t index) { return elements_of<Char>(a)[index] - elements_of<Char>(b)[index]; };
-  if (common > 0 && order_at(0) != 0) return order_at(0);
-  std::optional<size_t> same = first_difference(a, array_base_offset(1), b, array_base_offset(1), common);
-  if (!same) return kDeclined;
-  return *same == common ? (a_size - b_size) / static_cast<int32_t>(sizeof(Char)) : order_at(*same / sizeof(Char));
+  int32_t common = std::min(array_length(a), array_length(b)), same = 0;
+  if (common < Window::kSmallestEnd) {
+    while (same < common && elements_of<uint8_t>(a)[same] == elements_of<uint8_t>(b)[same]) ++same;
+  } else {
+    Window window(0, common);
+    same = std::countr_one(window.bits_of(_mm_cmpeq_epi8(window.read(a), window.read(b))));
+  }
+  return same == Window::kBytes ? compare_long_strings<Char>(a, b, common) : order_after<Char>(a, b, same);
 }
 
 Answer compare_latin1_to_utf16(Ref a, Ref b) {
@@ -99,17 +117,21 @@ Answer hash_array(Ref array, int32_t start, int32_t length, int32_t initial, int
 void add_array_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kLatin1 = "java/lang/StringLatin1", kArrays = "java/util/Arrays",
                              kSupport = "jdk/internal/util/ArraysSupport";
-  constexpr Routine::Traits kBytes = {.elements = BasicType::kByte, .is_repeatable = true}, kMixed = {.is_repeatable = true};
-  routines.insert(routines.end(), {
-      routine<arrays_equal<uint8_t>>(kLatin1, "equals", "([B[B)Z", kBytes),
-      routine<compare_strings<uint8_t>>(kLatin1, "compareTo", "([B[B)I", kBytes),
-      routine<compare_latin1_to_utf16>(kLatin1, "compareToUTF16", "([B[B)I", kBytes),
-      routine<compare_strings<uint16_t>>("java/lang/StringUTF16", "compareTo", "([B[B)I", kBytes),
-      routine<arrays_equal<uint8_t>>(kArrays, "equals", "([B[B)Z", kBytes),
-      routine<arrays_equal<uint16_t>>(kArrays, "equals", "([C[C)Z", {.elements = BasicType::kChar, .is_repeatable = true}),
-      routine<find_mismatch>(kSupport, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", kMixed),
-      routine<hash_array>(kSupport, "vectorizedHashCode", "(Ljava/lang/Object;IIII)I", kMixed),
-  });
+  constexpr Routine::Traits kBytes = {.elements = BasicType::kByte, .is_repeatable = true},
+                            kMixed = {.is_repeatable = true};
+  routines.insert(
+      routines.end(),
+      {
+          routine<arrays_equal<uint8_t>>(kLatin1, "equals", "([B[B)Z", kBytes),
+          routine<compare_strings<uint8_t>>(kLatin1, "compareTo", "([B[B)I", kBytes),
+          routine<compare_latin1_to_utf16>(kLatin1, "compareToUTF16", "([B[B)I", kBytes),
+          routine<compare_strings<uint16_t>>("java/lang/StringUTF16", "compareTo", "([B[B)I", kBytes),
+          routine<arrays_equal<uint8_t>>(kArrays, "equals", "([B[B)Z", kBytes),
+          routine<arrays_equal<uint16_t>>(kArrays, "equals", "([C[C)Z",
+                                          {.elements = BasicType::kChar, .is_repeatable = true}),
+          routine<find_mismatch>(kSupport, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", kMixed),
+          routine<hash_array>(kSupport, "vectorizedHashCode", "(Ljava/lang/Object;IIII)I", kMixed),
+      });
 }
 
 }  // namespace weft::jit

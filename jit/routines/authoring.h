@@ -1,6 +1,8 @@
 // What the files that define routines share.
 #pragma once
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <span>
 #include <tuple>
@@ -78,6 +80,25 @@ bool holds_units(Ref array, int64_t start, int64_t count) {
          (start + count) * int64_t{sizeof(T)} <= int64_t{array_length(array)} << array->klass()->element_shift;
 }
 
+// Most strings are so short that reaching a kernel would cost more than the work. Their routines first look at one
+// window of bytes: from the place of interest on, or the last that end at `end`, which may begin in the header.
+class Window {
+ public:
+  static constexpr int32_t kBytes = sizeof(__m128i), kSmallestEnd = kBytes - array_base_offset(1);
+
+  Window(int32_t from, int32_t end) : start_(std::min(from, end - kBytes)), before_(from - start_) {}
+
+  __m128i read(Ref array) const {
+    return _mm_loadu_si128(address_in<__m128i>(array, int64_t{array_base_offset(1)} + start_));
+  }
+  // A bit for each byte from `from` on.
+  uint32_t bits_of(__m128i matches) const { return static_cast<uint32_t>(_mm_movemask_epi8(matches)) >> before_; }
+  int32_t end() const { return start_ + kBytes; }
+
+ private:
+  int32_t start_, before_;
+};
+
 // An instance field of a library class, which is looked up in the first object that is met.
 class LibraryField {
  public:
@@ -122,12 +143,8 @@ bool try_pause(Refs&... objects) {
   return true;
 }
 
-// Calls step(done, count) for parts of `total`, with pauses between, until it says that it has handled fewer than
-// `count`. Gives how many were handled in all, or nothing if a pause was due in a leaf.
-template <size_t kMost = kStep, typename Step, typename... Refs>
-[[gnu::always_inline]] inline std::optional<size_t> search_in_steps(size_t total, Step step, Refs&... objects) {
-  if (total <= kMost) [[likely]]
-    return step(size_t{0}, total);
+template <size_t kMost, typename Step, typename... Refs>
+[[gnu::noinline]] std::optional<size_t> search_in_many_steps(size_t total, Step step, Refs&... objects) {
   for (size_t done = 0;;) {
     size_t count = std::min(kMost, total - done), handled = step(done, count);
     done += handled;
@@ -136,11 +153,22 @@ template <size_t kMost = kStep, typename Step, typename... Refs>
   }
 }
 
+// Calls step(done, count) for parts of `total`, with pauses between, until it says that it has handled fewer than
+// `count`. Gives how many were handled in all, or nothing if a pause was due in a leaf.
+template <size_t kMost = kStep, typename Step, typename... Refs>
+[[gnu::always_inline]] inline std::optional<size_t> search_in_steps(size_t total, Step step, Refs&... objects) {
+  if (total <= kMost) [[likely]]
+    return step(size_t{0}, total);
+  return search_in_many_steps<kMost>(total, step, objects...);
+}
+
 // The same for a step that handles all it is given. False, with nothing done, if a leaf cannot finish.
 template <size_t kMost = kStep, typename Step, typename... Refs>
 [[gnu::always_inline]] inline bool work_in_steps(size_t total, Step step, Refs&... objects) {
-  auto whole_step = [&](size_t done, size_t count) { return step(done, count), count; };
-  return (total <= kMost || may_pause()) && search_in_steps<kMost>(total, whole_step, objects...);
+  if (total <= kMost) [[likely]]
+    return step(size_t{0}, total), true;
+  auto whole_step = [step](size_t done, size_t count) { return step(done, count), count; };
+  return may_pause() && search_in_many_steps<kMost>(total, whole_step, objects...);
 }
 
 }  // namespace weft::jit

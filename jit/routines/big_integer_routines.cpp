@@ -1,5 +1,5 @@
-// BigInteger's multiplications, on 64-bit limbs. Its callers have checked every length. A magnitude is an int array
-// with the most significant word first; limbs have the least significant first.
+// BigInteger's shifts, and its multiplications on 64-bit limbs. Its callers have checked every length. A magnitude is
+// an int array with the most significant word first; limbs have the least significant first.
 #include <algorithm>
 #include <memory>
 
@@ -146,17 +146,38 @@ Ref montgomery_square(Ref a, Ref modulus, int32_t words, Limb inverse, Ref resul
   return store_montgomery_product(limbs, limbs, modulus, words, inverse, result);
 }
 
+// Within one array the words move by at most one place, and if they do the last must go first.
+Answer shift_words(Ref target, Ref source, int32_t target_start, uint32_t bits, int32_t words) {
+  if (bits < 1 || bits > 31 || !holds_units<int32_t>(source, 0, int64_t{words} + 1) ||
+      !holds_units<int32_t>(target, target_start, words))
+    return kDeclined;
+  auto step = [&](size_t done, size_t count) {
+    size_t first = target_start > 0 ? words - done - count : done;
+    processor.coding->shift_words(elements_of<uint32_t>(source) + first,
+                                  elements_of<uint32_t>(target) + target_start + first, count, bits);
+  };
+  return work_in_steps(words, step, source, target) ? Answer() : kDeclined;
+}
+
+Answer shift_words_right(Ref target, Ref source, int32_t target_start, uint32_t bits, int32_t words) {
+  return shift_words(target, source, target_start, 32 - bits, words);
+}
+
 }  // namespace
 
 void add_big_integer_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kClass = "java/math/BigInteger";
   constexpr Routine::Traits kInts = {BasicType::kInt};
-  routines.insert(routines.end(), {
-      routine<multiply_to_length>(kClass, "implMultiplyToLen", "([II[II[I)[I", kInts),
-      routine<square_to_length>(kClass, "implSquareToLen", "([II[II)[I", kInts),
-      routine<montgomery_multiply>(kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kInts),
-      routine<montgomery_square>(kClass, "implMontgomerySquare", "([I[IIJ[I)[I", kInts),
-  });
+  routines.insert(routines.end(),
+                  {
+                      routine<multiply_to_length>(kClass, "implMultiplyToLen", "([II[II[I)[I", kInts),
+                      routine<square_to_length>(kClass, "implSquareToLen", "([II[II)[I", kInts),
+                      routine<montgomery_multiply>(kClass, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kInts),
+                      routine<montgomery_square>(kClass, "implMontgomerySquare", "([I[IIJ[I)[I", kInts),
+                  });
+  if (!processor.coding) return;
+  routines.push_back(routine<shift_words>(kClass, "shiftLeftImplWorker", "([I[IIII)V", kInts));
+  routines.push_back(routine<shift_words_right>(kClass, "shiftRightImplWorker", "([I[IIII)V", kInts));
 }
 
 }  // namespace weft::jit

@@ -1,4 +1,5 @@
 // Searching in strings, and converting between their codings.
+#include <bit>
 #include <cstring>
 
 #include "jit/routines/authoring.h"
@@ -6,6 +7,12 @@
 namespace weft::jit {
 namespace {
 
+size_t find_unit(const uint8_t* text, size_t count, uint8_t wanted) {
+  return processor.text->find_byte(text, count, wanted);
+}
+size_t find_unit(const uint16_t* text, size_t count, uint16_t wanted) {
+  return processor.text->find_char(text, count, wanted);
+}
 size_t find_pair(const uint8_t* text, size_t count, uint8_t first, uint8_t last, size_t distance) {
   return processor.text->find_bytes(text, count, first, last, distance);
 }
@@ -14,15 +21,25 @@ size_t find_pair(const uint16_t* text, size_t count, uint16_t first, uint16_t la
 }
 
 template <typename Char>
-Answer find_char(Ref text, int32_t wanted, int32_t from, int32_t end) {
+[[gnu::noinline]] Answer find_char(Ref text, int32_t wanted, int32_t from, int32_t end) {
   auto unit = static_cast<Char>(wanted);
   if (from >= end) return -1;
   if (from < 0 || (sizeof(Char) == 2 && unit != wanted) || !holds_units<Char>(text, 0, end)) return kDeclined;
-  auto step = [&](size_t done, size_t count) { return find_pair(elements_of<Char>(text) + from + done, count, unit, unit, 0); };
+  auto step = [&](size_t done, size_t count) { return find_unit(elements_of<Char>(text) + from + done, count, unit); };
   std::optional<size_t> skipped = search_in_steps(end - from, step, text);
   if (!skipped) return kDeclined;
   int32_t index = from + static_cast<int32_t>(*skipped);
   return index == end ? -1 : index;
+}
+
+Answer find_latin1_char(Ref text, int32_t wanted, int32_t from, int32_t end) {
+  if (text && from >= 0 && from < end && end >= Window::kSmallestEnd && end <= array_length(text)) {
+    Window window(from, end);
+    uint32_t found = window.bits_of(_mm_cmpeq_epi8(window.read(text), _mm_set1_epi8(static_cast<char>(wanted))));
+    if (found != 0) return from + std::countr_zero(found);
+    if (window.end() == end) return -1;
+  }
+  return find_char<uint8_t>(text, wanted, from, end);
 }
 
 // Candidates are the places where the pattern's first and last chars both fit.
@@ -60,7 +77,8 @@ Answer find_string(Ref text, int32_t end, Ref pattern, int32_t length, int32_t f
 
 template <typename Char, typename PatternChar>
 Answer find_whole_string(Ref text, Ref pattern) {
-  int32_t end = array_length(text) / int32_t{sizeof(Char)}, length = array_length(pattern) / int32_t{sizeof(PatternChar)};
+  int32_t end = array_length(text) / int32_t{sizeof(Char)},
+          length = array_length(pattern) / int32_t{sizeof(PatternChar)};
   return length == 0 ? 0 : length > end ? -1 : find_string<Char, PatternChar>(text, end, pattern, length, 0);
 }
 
@@ -75,7 +93,8 @@ Answer count_positives(Ref array, int32_t start, int32_t length) {
 
 template <typename From, typename To>
 bool can_convert(Ref source, int32_t source_start, Ref target, int32_t target_start, int64_t length) {
-  return source != target && holds_units<From>(source, source_start, length) && holds_units<To>(target, target_start, length);
+  return source != target && holds_units<From>(source, source_start, length) &&
+         holds_units<To>(target, target_start, length);
 }
 
 Answer inflate_bytes(Ref source, int32_t source_start, Ref target, int32_t target_start, int32_t length) {
@@ -102,11 +121,12 @@ Answer compress_chars(Ref source, int32_t source_start, Ref target, int32_t targ
 
 Answer get_chars(Ref source, int32_t start, int32_t end, Ref target, int32_t target_start) {
   auto step = [&](size_t done, size_t count) {
-    copy_primitives(source, element_offset<uint16_t>(start + done), target, element_offset<uint16_t>(target_start + done),
-                    count * sizeof(uint16_t));
+    copy_primitives(source, element_offset<uint16_t>(start + done), target,
+                    element_offset<uint16_t>(target_start + done), count * sizeof(uint16_t));
   };
-  bool is_done = start >= end || (can_convert<uint16_t, uint16_t>(source, start, target, target_start, int64_t{end} - start) &&
-                                  work_in_steps(end - start, step, source, target));
+  bool is_done =
+      start >= end || (can_convert<uint16_t, uint16_t>(source, start, target, target_start, int64_t{end} - start) &&
+                       work_in_steps(end - start, step, source, target));
   return is_done ? Answer() : kDeclined;
 }
 
@@ -115,26 +135,29 @@ Answer get_chars(Ref source, int32_t start, int32_t end, Ref target, int32_t tar
 void add_string_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kLatin1 = "java/lang/StringLatin1", kUtf16 = "java/lang/StringUTF16",
                              kCoding = "java/lang/StringCoding";
-  constexpr Routine::Traits kBytes = {.elements = BasicType::kByte, .is_repeatable = true}, kMixed = {.is_repeatable = true};
-  routines.insert(routines.end(), {
-      routine<find_char<uint8_t>>(kLatin1, "indexOfChar", "([BIII)I", kBytes),
-      routine<find_string<uint8_t, uint8_t>>(kLatin1, "indexOf", "([BI[BII)I", kBytes),
-      routine<find_whole_string<uint8_t, uint8_t>>(kLatin1, "indexOf", "([B[B)I", kBytes),
-      routine<inflate_bytes>(kLatin1, "inflate", "([BI[CII)V", kMixed),
-      routine<inflate_bytes>(kLatin1, "inflate", "([BI[BII)V", kBytes),
-      routine<find_char<uint16_t>>(kUtf16, "indexOfChar", "([BIII)I", kBytes),
-      routine<find_string<uint16_t, uint16_t>>(kUtf16, "indexOf", "([BI[BII)I", kBytes),
-      routine<find_whole_string<uint16_t, uint16_t>>(kUtf16, "indexOf", "([B[B)I", kBytes),
-      routine<find_string<uint16_t, uint8_t>>(kUtf16, "indexOfLatin1", "([BI[BII)I", kBytes),
-      routine<find_whole_string<uint16_t, uint8_t>>(kUtf16, "indexOfLatin1", "([B[B)I", kBytes),
-      routine<compress_chars<0xff>>(kUtf16, "compress", "([CI[BII)I", kMixed),
-      routine<compress_chars<0xff>>(kUtf16, "compress", "([BI[BII)I", kBytes),
-      routine<get_chars>(kUtf16, "getChars", "([BII[CI)V", kMixed),
-      routine<count_positives>(kCoding, "countPositives", "([BII)I", kBytes),
-      routine<compress_chars<0xff>>(kCoding, "implEncodeISOArray", "([BI[BII)I", kBytes),
-      routine<compress_chars<0x7f>>(kCoding, "implEncodeAsciiArray", "([CI[BII)I", kMixed),
-      routine<compress_chars<0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", kMixed),
-  });
+  constexpr Routine::Traits kBytes = {.elements = BasicType::kByte, .is_repeatable = true},
+                            kMixed = {.is_repeatable = true};
+  routines.insert(
+      routines.end(),
+      {
+          routine<find_latin1_char>(kLatin1, "indexOfChar", "([BIII)I", kBytes),
+          routine<find_string<uint8_t, uint8_t>>(kLatin1, "indexOf", "([BI[BII)I", kBytes),
+          routine<find_whole_string<uint8_t, uint8_t>>(kLatin1, "indexOf", "([B[B)I", kBytes),
+          routine<inflate_bytes>(kLatin1, "inflate", "([BI[CII)V", kMixed),
+          routine<inflate_bytes>(kLatin1, "inflate", "([BI[BII)V", kBytes),
+          routine<find_char<uint16_t>>(kUtf16, "indexOfChar", "([BIII)I", kBytes),
+          routine<find_string<uint16_t, uint16_t>>(kUtf16, "indexOf", "([BI[BII)I", kBytes),
+          routine<find_whole_string<uint16_t, uint16_t>>(kUtf16, "indexOf", "([B[B)I", kBytes),
+          routine<find_string<uint16_t, uint8_t>>(kUtf16, "indexOfLatin1", "([BI[BII)I", kBytes),
+          routine<find_whole_string<uint16_t, uint8_t>>(kUtf16, "indexOfLatin1", "([B[B)I", kBytes),
+          routine<compress_chars<0xff>>(kUtf16, "compress", "([CI[BII)I", kMixed),
+          routine<compress_chars<0xff>>(kUtf16, "compress", "([BI[BII)I", kBytes),
+          routine<get_chars>(kUtf16, "getChars", "([BII[CI)V", kMixed),
+          routine<count_positives>(kCoding, "countPositives", "([BII)I", kBytes),
+          routine<compress_chars<0xff>>(kCoding, "implEncodeISOArray", "([BI[BII)I", kBytes),
+          routine<compress_chars<0x7f>>(kCoding, "implEncodeAsciiArray", "([CI[BII)I", kMixed),
+          routine<compress_chars<0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", kMixed),
+      });
 }
 
 }  // namespace weft::jit

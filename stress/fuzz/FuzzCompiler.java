@@ -79,7 +79,7 @@ public final class FuzzCompiler {
         addMode("quick", COMPILING + "-XX:CompileThreshold=20 -XX:TieredStopAtLevel=1");
         addMode("full", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation");
         addMode("tiered", COMPILING + "-XX:CompileThreshold=10 -XX:FullCompileFactor=10");
-        addMode("guards", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:DeoptimizeAtGuards=997");
+        addMode("guards", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:DeoptimizeAtGuards=50");
         addMode("deoptimize", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:StressDeoptimizeInterval=1009");
         if (tallies.isEmpty()) throw new IllegalArgumentException("no mode matches '" + options.get("modes") + "'");
         checkThatWeftStarts(tallies.keySet().iterator().next());

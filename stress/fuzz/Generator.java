@@ -195,15 +195,17 @@ final class Generator {
             case 5 -> line(scope.pair() + " = new Pair($i, " + scope.pair() + ".second() + $i);",
                 "if ($?) " + scope.pair() + " = new Pair($i, 0);");
             default -> line("{ Cell " + other + " = new Cell($i, $c); " + seldom + "escaped = " + other + "; " + other + ".i++; $l += "
-                + other + ".i; }");
+                + other + ".i; }",
+                "{ Cell " + other + " = $? ? new Cell($i, null) : $? ? null : $c; $l += " + other + " == null ? 1 : " + other + ".i++; }");
         };
     }
 
     private Statement boxing() {
         Primitive type = expressions.anyType();
-        String box = scope.box(type), value = expressions.of(type, 1);
+        String box = scope.box(type), value = expressions.of(type, 1), number = choices.newName("number");
         return line(box + " = " + type.cast(box + " + " + value) + ";", "if ($?) " + box + " = " + value + ";", box + "++;",
             "if ($?) escapedBox = " + box + ";", "if (" + box + ".equals(" + value + ")) $l++;", "$l += " + box + ".hashCode();",
+            "$l += ($? ? (Object) " + box + " : $? ? null : (Object) $i) instanceof Integer " + number + " ? " + number + " : 1;",
             "if (Integer.valueOf($i & 3) == Integer.valueOf($i & 3)) $l++;");
     }
 

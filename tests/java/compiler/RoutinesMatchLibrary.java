@@ -99,13 +99,23 @@ public class RoutinesMatchLibrary {
         if (random.nextBoolean()) pattern += pattern;
         note(new Object[] {s.equals(t), s.compareTo(t), t.compareTo(s), s.hashCode(), Arrays.equals(a, b),
             Arrays.mismatch(a, b), Arrays.compare(a, from, a.length, b, 0, b.length), s.indexOf(pattern),
-            s.indexOf(pattern, from), s.indexOf('b', from), s.indexOf('\u6100'), s.indexOf(-1), s.toCharArray(),
+            s.indexOf(pattern, from), s.indexOf('b', from), s.indexOf('\u6100'), s.indexOf(-1),
+            "a\u00e9ba\0".indexOf("\0ab\u00e9\u0161c".charAt(random.nextInt(6))), s.toCharArray(),
             s.getBytes(ISO_8859_1), new String(s.getBytes(UTF_8), UTF_8), (s + '\u3042').substring(from, a.length),
             new StringBuilder(s).indexOf(pattern, from)});
         for (var charset : List.of(US_ASCII, ISO_8859_1)) {
             ByteBuffer encoded = ByteBuffer.allocate(a.length);
             charset.newEncoder().encode(CharBuffer.wrap(a), encoded, true);
             note(new Object[] {encoded.position(), encoded.array()});
+        }
+    }
+
+    /** Within one window of sixteen bytes, or just beyond it. */
+    static void shortStrings() {
+        String s = new String(chars(random.nextInt(20))), t = new String(chars(random.nextInt(20)));
+        for (int from = 0; from <= s.length(); from++) {
+            note(new Object[] {s.indexOf('b', from), s.indexOf(0, from), s.indexOf('a', from), s.indexOf('\u6100', 0, from),
+                s.indexOf(s.length()), s.substring(from).compareTo(t), s.compareTo(s.substring(0, from))});
         }
     }
 
@@ -306,6 +316,7 @@ public class RoutinesMatchLibrary {
 
     static void runAreas(boolean onlyText) throws Exception {
         run("strings", 900, 6, RoutinesMatchLibrary::strings);
+        run("short strings", 400, 0, RoutinesMatchLibrary::shortStrings);
         run("arrays", 250, 2, RoutinesMatchLibrary::arrays);
         run("bad arguments", 44, 0, RoutinesMatchLibrary::badArguments);
         if (onlyText) return;
@@ -339,7 +350,7 @@ public class RoutinesMatchLibrary {
                 "-XX:-UseCpuExtensions -Xint")) {
             boolean onlyText = flags.contains("-Xint");
             List<String> found = outputWith(onlyText ? "text" : "all", flags.split(" "));
-            assert found.equals(onlyText ? wanted.subList(0, 3) : wanted) : flags + " gives " + found + ", not " + wanted;
+            assert found.equals(onlyText ? wanted.subList(0, 4) : wanted) : flags + " gives " + found + ", not " + wanted;
         }
     }
 }
