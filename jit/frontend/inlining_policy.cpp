@@ -23,9 +23,9 @@ struct Limits {
   size_t nodes;       // In the graph, for a site that is not in a loop.
 };
 
+// The flags are for the full pipeline. The quick one does more if its code is all that a method will get.
 Limits limits_of(Pipeline pipeline) {
-  constexpr size_t kQuickDivisor = 4;
-  size_t divisor = pipeline == Pipeline::kQuick ? kQuickDivisor : 1;
+  size_t divisor = pipeline == Pipeline::kFull ? 1 : flags.TieredStopAtLevel < 4 ? 2 : 4;
   return {static_cast<size_t>(flags.FreqInlineSize) / divisor, flags.InlineSmallCode / divisor,
           static_cast<size_t>(flags.InlineNodeBudget) / divisor};
 }

@@ -79,17 +79,19 @@ class Parser {
   void parse_instruction(uint32_t bci);
   void go_to(uint32_t bci);
   void go_to_block(FlowAnalysis::BlockIndex index, MethodScope& scope, Node* exception = nullptr);
-  void parse_branch(Test test, uint32_t bci);
-  void parse_if(Bytecode opcode, uint32_t bci);
-  void parse_switch();
   void parse_return(Bytecode opcode);
-  // Pushes the value that each path to `label` has brought, and goes on with the next instruction.
-  void push_merged(Label& label);
   void stress_deoptimization();
   // Lets escape analysis make objects here, where the interpreter could go on at `bci`.
   void add_checkpoint(uint32_t bci, uint32_t top, const Node* allocation = nullptr);
 
-  // States and traps.
+  // parse_branches.cpp
+  void parse_branch(Test test, uint32_t bci);
+  void parse_if(Bytecode opcode, uint32_t bci);
+  void parse_switch();
+  // Pushes the value that each path to `label` has brought, and goes on with the next instruction.
+  void push_merged(Label& label);
+
+  // States and traps, in parse_control.cpp.
   FrameState* make_state(MethodScope& scope, uint32_t bci, uint32_t top);
   FrameState* state_before();
   FrameState* state_in_call(MethodScope& scope);

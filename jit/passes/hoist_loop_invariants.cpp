@@ -3,8 +3,11 @@
 // invariant test that has had to stay behind.
 #include <algorithm>
 
+#include "jit/ir/editing.h"
+#include "jit/passes/carry_loads.h"
 #include "jit/passes/loop_entry.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/places.h"
 
 namespace weft::jit {
 namespace {
@@ -25,10 +28,16 @@ class InvariantHoister {
                       return from->index >= block->index || is_blocked_at_end[from->index - loop_.header->index];
                     });
       runs_often_ = entry_.runs_often(block);
-      hoisted += std::erase_if(block->nodes, [&](Node* node) { return try_hoist(node); });
+      // Carrying looks at all of the loop, so the list has to be whole meanwhile.
+      for (Node* node : block->nodes) hoisted += try_hoist(node);
+      std::erase_if(block->nodes, [&](const Node* node) { return node->block != block; });
       is_blocked_at_end[block->index - loop_.header->index] = is_blocked_;
     }
-    return hoisted != 0;
+    if (carried_.empty()) return hoisted != 0;
+    for (Node* first : carried_) carry_round_loop(graph_, loop_, first);
+    graph_.apply_replacements();
+    simplify_phis(graph_);
+    return true;
   }
 
  private:
@@ -43,6 +52,7 @@ class InvariantHoister {
     std::sort(written_.begin(), written_.end());
   }
 
+  // Whether it may run before the loop, if not with the same result.
   bool may_move(const Node& node) const {
     uint16_t effects = node.effects();
     if (node.is(Opcode::kGuard)) return !is_blocked_ && entry_.may_take_checks_from(block_);
@@ -50,14 +60,28 @@ class InvariantHoister {
     if ((effects & kPinned) && is_blocked_) return false;
     // What makes an access to an unknown location safe can be anything.
     if (node.is(Opcode::kLoad) && node.location == kAnyLocation) return false;
-    if (!(effects & kReads)) return true;
-    return !writes_anything_ && !std::binary_search(written_.begin(), written_.end(), node.location);
+    return !(effects & kReads) || !writes_anything_;
+  }
+
+  bool may_change(const Node& node) const {
+    return (node.effects() & kReads) && std::ranges::binary_search(written_, node.location);
+  }
+
+  void try_carry(const Node& load) {
+    constexpr size_t kMostCarried = 4;
+    auto is_it = [&](const Node* first) { return has_same_place(*first, load); };
+    if (carried_.size() < kMostCarried && std::ranges::none_of(carried_, is_it) &&
+        is_only_changed_in_place(graph_, loop_, load))
+      carried_.push_back(entry_.append(copy_node(graph_, load)));
   }
 
   bool try_hoist(Node* node) {
     auto is_invariant = [&](const Node* input) { return entry_.is_invariant(input); };
     if (!std::ranges::all_of(node->inputs, is_invariant)) return false;
-    if (may_move(*node)) return entry_.append(node, block_);
+    if (may_move(*node)) {
+      if (!may_change(*node)) return entry_.append(node, block_);
+      try_carry(*node);
+    }
     bool is_test = node->is(Opcode::kGuard) || node->is(Opcode::kBranch) || node->is(Opcode::kSwitch);
     // A test of a value that stays only because it is rarely needed does not look invariant.
     is_blocked_ |= is_test || (!runs_often_ && node->type != Type::kVoid);
@@ -68,6 +92,7 @@ class InvariantHoister {
   const Loop& loop_;
   LoopEntry entry_;
   std::vector<uint32_t> written_;
+  std::vector<Node*> carried_;  // The loads before the loop.
   const Block* block_ = nullptr;
   bool writes_anything_ = false;
   bool is_blocked_ = false, runs_often_ = false;

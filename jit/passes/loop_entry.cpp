@@ -32,7 +32,7 @@ LoopEntry::LoopEntry(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop
 }
 
 bool LoopEntry::runs_often(const Block* block) const {
-  constexpr float kLeastShare = 0.3F;
+  constexpr float kLeastShare = 0.04F;
   return is_on_spine(block) || (!block->is_cold && block->frequency >= kLeastShare * loop_.header->frequency &&
                                 block->frequency > preheader_->frequency);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/passes/passes.h"
+#include "jit/passes/places.h"
 #include "objects/object.h"
 
 namespace weft::jit {
@@ -15,18 +16,13 @@ bool is_plain_store(const Node& node) {
          node.lane == BasicType::kVoid && node.input(0)->type == Type::kRef;
 }
 
-bool store_to_same_place(const Node& a, const Node& b) {
-  return a.input(0) == b.input(0) && a.input(1) == b.input(1) && a.shift == b.shift && a.value == b.value &&
-         a.memory_type == b.memory_type;
-}
-
 void drop_overwritten_stores(Block& block) {
   std::vector<const Node*> later;
   for (size_t i = block.nodes.size(); i-- > 0;) {
     Node*& node = block.nodes[i];
     uint16_t effects = node->effects();
     if (is_plain_store(*node)) {
-      if (std::ranges::any_of(later, [&](const Node* other) { return store_to_same_place(*node, *other); })) {
+      if (std::ranges::any_of(later, [&](const Node* other) { return has_same_place(*node, *other); })) {
         node = nullptr;
         continue;
       }

@@ -49,6 +49,15 @@ Node* limit_of_main_loop(Builder& build, Node* limit, int32_t span) {
   return build.binary(Opcode::kAdd, clamped, graph.int_constant(-span));
 }
 
+// Beside a call a test costs nothing, and copies of branches would only be harder to predict.
+bool usually_calls(const Graph& graph, const Loop& loop) {
+  return std::ranges::any_of(graph.blocks_of(loop), [&](const Block* block) {
+    constexpr float kRarely = 0.02F;
+    return block->frequency > kRarely * loop.header->frequency &&
+           std::ranges::any_of(block->nodes, [](const Node* node) { return is_call(node->opcode); });
+  });
+}
+
 bool unroll_partly(Graph& graph, const Loop& loop) {
   constexpr int64_t kLargestStep = 1 << 16;
   constexpr float kRemainderGoesOn = 0.6F;
@@ -58,7 +67,7 @@ bool unroll_partly(Graph& graph, const Loop& loop) {
   size_t size = size_of_loop(graph, loop);
   int copies = kMostCopiesInMainLoop;
   while (copies * size > kMostNodesInMainLoop) copies /= 2;
-  if (!counter || copies < 2 || std::abs(counter->step) > kLargestStep) return false;
+  if (!counter || copies < 2 || std::abs(counter->step) > kLargestStep || usually_calls(graph, loop)) return false;
 
   Block* test = counter->test;
   size_t stays = staying_successor(loop, *test);

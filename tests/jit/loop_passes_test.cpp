@@ -108,6 +108,20 @@ join:
   EXPECT_EQ(before_loop(run_pass_on(text, hoist_loop_invariants)), "Jump");
 }
 
+TEST(HoistInvariants, CarriesAFieldThatOnlyTheLoopChanges) {
+  std::string text = loop_around(R"(
+  v4 = Load.int v0 0 value=8 memory=I location=100
+  Branch v4 v2 -> change after
+change:
+  v5 = Add.int v4 1
+  Store v0 0 v5 value=8 memory=I location=100
+  Jump -> after
+after:
+)");
+  EXPECT_EQ(run_pass_on(text, hoist_loop_invariants).shape,
+            "Load Jump | Phi Phi Poll Branch | Branch | Add Store Jump | Phi Jump | Add Jump | Return");
+}
+
 TEST(HoistRangeChecks, ChecksBothEndsOfAScaledIndex) {
   std::string text = loop_around("v4 = Mul.int v2 -3\n v5 = Add.int v4 30\n Guard v5 31 if=ult reason=2 state=[@9]");
   PassResult result = run_pass_on(text, run_and_clean_up<hoist_range_checks>);
