@@ -40,9 +40,11 @@ final class Batch implements AutoCloseable {
     Batch(Path support, Map<String, String> sources) throws IOException {
         folder = Files.createTempDirectory("weft-fuzz");
         names = List.copyOf(sources.keySet());
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-nowarn", "-d", folder.resolve("classes").toString(),
-            "-sourcepath", support.toString(), support.resolve("driver/Driver.java").toString()));
-        for (String name : names) arguments.add(Files.writeString(folder.resolve(name + ".java"), sources.get(name)).toString());
+        List<String> arguments =
+            new ArrayList<>(List.of("-proc:none", "-nowarn", "-d", folder.resolve("classes").toString(), "-sourcepath",
+                support.toString(), support.resolve("driver/Driver.java").toString()));
+        for (String name : names)
+            arguments.add(Files.writeString(folder.resolve(name + ".java"), sources.get(name)).toString());
         StringWriter messages = new StringWriter();
         var log = new PrintWriter(messages);
         if (ToolProvider.findFirst("javac").orElseThrow().run(log, log, arguments.toArray(String[]::new)) != 0) {
@@ -80,7 +82,8 @@ final class Batch implements AutoCloseable {
                 }
             }
             if (results.size() < names.size() || process.exitValue() != 0) {
-                results.put(names.get(Math.min(results.size(), names.size() - 1)), ending + ": " + String.join("\n    ", messages));
+                results.put(names.get(Math.min(results.size(), names.size() - 1)),
+                    ending + ": " + String.join("\n    ", messages));
             }
         }
         return new Outcome(results, compiled, compilations, retirements);

@@ -28,7 +28,8 @@ final class Choices {
         for (Feature feature : Feature.values()) {
             if (oneIn(feature == Feature.VECTORS || feature == Feature.OBJECTS ? 2 : sparsity)) features.add(feature);
         }
-        for (int count = between(1, 2); count > 0; count--) elementTypes.add(oneIn(4) ? Primitive.INT : of(Primitive.values()));
+        for (int count = between(1, 2); count > 0; count--)
+            elementTypes.add(oneIn(4) ? Primitive.INT : of(Primitive.values()));
         stretch = oneIn(4) ? between(2, 3) : 1;
     }
 

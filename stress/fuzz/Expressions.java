@@ -4,6 +4,18 @@ import java.util.function.Supplier;
 
 /** Writes expressions. Each has exactly the type that is asked for, and can stand as an operand. */
 final class Expressions {
+    /** Only functions whose every bit is specified. # is an operand, and @ is Integer or Long. */
+    private static final String REAL_FUNCTIONS = """
+        Math.min(#,#), Math.max(#,#), Math.abs(#), Math.sqrt(#), Math.floor(#), Math.ceil(#), Math.rint(#), \
+        Math.round(#), Math.signum(#), Math.copySign(#,-1f), Double.compare(#,#), Float.floatToIntBits((float) #)""";
+    private static final String INTEGER_FUNCTIONS = """
+        Math.min(#,#), Math.max(#,#), Math.abs(#), @.bitCount(#), @.numberOfLeadingZeros(#), \
+        @.numberOfTrailingZeros(#), @.reverseBytes(#), @.reverse(#), @.rotateLeft(#,(int) #), @.rotateRight(#,7), \
+        @.compare(#,#), @.compareUnsigned(#,#), @.signum(#), Math.multiplyHigh(#,#), Math.unsignedMultiplyHigh(#,#), \
+        Math.addExact(# >> 1,# >> 1), Math.subtractExact(# >> 1,this.rare ? @.MIN_VALUE : 1), \
+        Math.multiplyExact(this.rare ? # : 3,# >> 2), Short.reverseBytes((short) #), \
+        Character.reverseBytes((char) #)""";
+
     private final Choices choices;
     private final Scope scope;
 
@@ -49,22 +61,16 @@ final class Expressions {
             default -> choices.word("-1, 2, 3, 7, -8, 10, 64, 641, -1000, Integer.MIN_VALUE, Integer.MAX_VALUE");
         };
         if (!type.isReal() && choices.oneIn(4)) {
-            String unsigned = (type == Primitive.INT ? "Integer." : "Long.") + choices.word("divideUnsigned, remainderUnsigned");
-            return (choices.oneIn(2) ? unsigned : choices.word("Math.floorDiv, Math.floorMod")) + "(" + operand.get() + ", " + divisor + ")";
+            String unsigned =
+                (type == Primitive.INT ? "Integer." : "Long.") + choices.word("divideUnsigned, remainderUnsigned");
+            return (choices.oneIn(2) ? unsigned : choices.word("Math.floorDiv, Math.floorMod")) + "(" + operand.get()
+                + ", " + divisor + ")";
         }
         return "(" + operand.get() + " " + choices.word("/, /, %") + " " + divisor + ")";
     }
 
-    /** Only functions whose every bit is specified. */
     private String libraryCall(Primitive type, Supplier<String> operand) {
-        String call = choices.word(type.isReal()
-            ? "Math.min(#,#), Math.max(#,#), Math.abs(#), Math.sqrt(#), Math.floor(#), Math.ceil(#), Math.rint(#), "
-                + "Math.round(#), Math.signum(#), Math.copySign(#,-1f), Double.compare(#,#), Float.floatToIntBits((float) #)"
-            : "Math.min(#,#), Math.max(#,#), Math.abs(#), @.bitCount(#), @.numberOfLeadingZeros(#), "
-                + "@.numberOfTrailingZeros(#), @.reverseBytes(#), @.reverse(#), @.rotateLeft(#,(int) #), @.rotateRight(#,7), "
-                + "@.compare(#,#), @.compareUnsigned(#,#), @.signum(#), Math.multiplyHigh(#,#), Math.unsignedMultiplyHigh(#,#), "
-                + "Math.addExact(# >> 1,# >> 1), Math.subtractExact(# >> 1,this.rare ? @.MIN_VALUE : 1), "
-                + "Math.multiplyExact(this.rare ? # : 3,# >> 2), Short.reverseBytes((short) #), Character.reverseBytes((char) #)");
+        String call = choices.word(type.isReal() ? REAL_FUNCTIONS : INTEGER_FUNCTIONS);
         return type.cast(fill(call.replace("@", type == Primitive.INT ? "Integer" : "Long"), operand));
     }
 
@@ -78,11 +84,14 @@ final class Expressions {
 
     String condition(int depth) {
         return switch (choices.between(depth > 0 ? 0 : 1, 9)) {
-            case 0 -> "(" + condition(depth - 1) + " " + choices.word("&&, ||, &, ^") + " " + condition(depth - 1) + ")";
+            case 0 ->
+                "(" + condition(depth - 1) + " " + choices.word("&&, ||, &, ^") + " " + condition(depth - 1) + ")";
             case 1, 2 -> scope.input(choices.word("rare, coin"));
-            case 3 -> "((" + integer(depth) + " & " + choices.word("1, 3, 16, 63") + ") " + choices.word("==, !=") + " 0)";
-            case 4, 5 -> "(" + counter() + " " + comparison() + " "
-                + (choices.oneIn(2) ? choices.between(0, 50) : scope.input(choices.word("n, low, offset"))) + ")";
+            case 3 ->
+                "((" + integer(depth) + " & " + choices.word("1, 3, 16, 63") + ") " + choices.word("==, !=") + " 0)";
+            case 4, 5 ->
+                "(" + counter() + " " + comparison() + " "
+                    + (choices.oneIn(2) ? choices.between(0, 50) : scope.input(choices.word("n, low, offset"))) + ")";
             case 6 -> objectTest();
             default -> {
                 Primitive type = anyType();
@@ -112,9 +121,11 @@ final class Expressions {
 
     String constant(Primitive type) {
         if (type.isReal()) {
-            return type.cast(choices.word("0.0, -0.0, 1, -1, 2, 0.5, 0.1, -2.5, 3, 1e10, 1e-40, 0x1p31, 7, Double.NaN, 1 / 0.0"));
+            return type.cast(
+                choices.word("0.0, -0.0, 1, -1, 2, 0.5, 0.1, -2.5, 3, 1e10, 1e-40, 0x1p31, 7, Double.NaN, 1 / 0.0"));
         }
-        long[] corners = {Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, 0xff, 0xffff, 0xffffffffL, 128, -129, 32768};
+        long[] corners = {
+            Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, 0xff, 0xffff, 0xffffffffL, 128, -129, 32768};
         long value = switch (choices.between(0, 5)) {
             case 0 -> corners[choices.between(0, corners.length - 1)];
             case 1 -> choices.bits();
@@ -138,10 +149,13 @@ final class Expressions {
     /** Something that can be assigned, of any numeric type. */
     String place() {
         if (choices.has(Choices.Feature.OBJECTS) && choices.oneIn(2)) {
-            if (choices.oneIn(4)) return scope.smallArray() + "[" + (choices.oneIn(4) ? integer(0) + " & 3" : choices.between(0, 3)) + "]";
+            if (choices.oneIn(4))
+                return scope.smallArray() + "[" + (choices.oneIn(4) ? integer(0) + " & 3" : choices.between(0, 3))
+                    + "]";
             return scope.cell() + "." + choices.word("i, i, i, j, b, c, d, i, j, v");
         }
-        if (choices.has(Choices.Feature.FIELDS) && choices.oneIn(3)) return choices.word("sharedInt, sharedLong, sharedDouble, shape.size");
+        if (choices.has(Choices.Feature.FIELDS) && choices.oneIn(3))
+            return choices.word("sharedInt, sharedLong, sharedDouble, shape.size");
         return element(choices.between(0, choices.elementTypes.size() - 1));
     }
 
@@ -150,7 +164,8 @@ final class Expressions {
         if (choices.has(Choices.Feature.BOXES)) options.add(() -> "+" + scope.box(anyType()));
         if (choices.has(Choices.Feature.OBJECTS)) options.add(() -> scope.pair() + choices.word(".first(), .second()"));
         if (choices.has(Choices.Feature.LOCKS)) options.add(() -> scope.cell() + ".bump(" + integer(0) + ")");
-        if (choices.has(Choices.Feature.CALLS)) options.add(() -> scope.shape() + choices.word(".area(, .scale(") + integer(0) + ")");
+        if (choices.has(Choices.Feature.CALLS))
+            options.add(() -> scope.shape() + choices.word(".area(, .scale(") + integer(0) + ")");
         if (choices.has(Choices.Feature.CALLS) || choices.has(Choices.Feature.LAMBDAS)) {
             options.add(() -> scope.scaler() + choices.word(".scale(, .twice(") + integer(0) + ")");
         }
@@ -164,7 +179,9 @@ final class Expressions {
     /** In bounds while the inputs are calm. */
     String index() {
         if (scope.loops.isEmpty() || choices.oneIn(8)) {
-            return choices.oneIn(3) ? integer(0) + " & 31" : choices.oneIn(2) ? scope.input("offset") : "" + choices.between(0, 20);
+            return choices.oneIn(3) ? integer(0) + " & 31"
+                : choices.oneIn(2)  ? scope.input("offset")
+                                    : "" + choices.between(0, 20);
         }
         Scope.Loop loop = choices.oneIn(4) ? choices.of(scope.loops) : scope.loops.getLast();
         String index = loop.index();
@@ -176,8 +193,8 @@ final class Expressions {
             case 4 -> scope.input("n") + " + 16 - (" + index + ")";
             case 5, 6 -> choices.stretch + " * (" + index + ")" + choices.word(" + 0,  + 1");
             case 7 -> "(" + index + ") " + choices.word(">> 1, & 15, % 7");
-            case 8 -> choices.has(Choices.Feature.BULK)
-                ? "(int) java.util.Objects.checkIndex(" + choices.word("(long), (int)") + " (" + index + "), " + scope.input("n") + " + 16)" : index;
+            case 8 -> !choices.has(Choices.Feature.BULK) ? index : "(int) java.util.Objects.checkIndex("
+                + choices.word("(long), (int)") + " (" + index + "), " + scope.input("n") + " + 16)";
             default -> index;
         };
     }

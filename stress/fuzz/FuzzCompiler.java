@@ -25,9 +25,10 @@ public final class FuzzCompiler {
     private static final String COMPILING = "-Xbatch -XX:+PrintCompilation -XX:CompileOnly=generated.* ";
 
     private final Path support = Path.of(System.getProperty("fuzz.support"));
-    private final Map<String, String> options = new HashMap<>(
-        Map.of("first", "1", "count", "100", "home", "build/jdk", "flags", "", "modes", ".*", "reduce", "1", "out", "build/fuzz"));
-    private final Batch.Mode reference = mode("HotSpot", System.getProperty("java.home"), "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    private final Map<String, String> options = new HashMap<>(Map.of("first", "1", "count", "100", "home", "build/jdk",
+        "flags", "", "modes", ".*", "reduce", "1", "out", "build/fuzz"));
+    private final Batch.Mode reference =
+        mode("HotSpot", System.getProperty("java.home"), "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     private final Map<Batch.Mode, Tally> tallies = new LinkedHashMap<>();
     private long reductionsLeft;
 
@@ -47,19 +48,22 @@ public final class FuzzCompiler {
     }
 
     private static Batch.Mode mode(String name, String home, String flags) {
-        List<String> command = new ArrayList<>(List.of(Path.of(home, "bin", "java").toAbsolutePath().toString(), "-Xmx128m"));
+        List<String> command =
+            new ArrayList<>(List.of(Path.of(home, "bin", "java").toAbsolutePath().toString(), "-Xmx128m"));
         command.addAll(List.of(flags.strip().split("\\s+")));
         return new Batch.Mode(name, command);
     }
 
     private void addMode(String name, String flags) {
-        if (name.matches(options.get("modes"))) tallies.put(mode(name, options.get("home"), flags + " " + options.get("flags")), new Tally());
+        if (name.matches(options.get("modes")))
+            tallies.put(mode(name, options.get("home"), flags + " " + options.get("flags")), new Tally());
     }
 
     private long number(String option, long least) {
         String value = options.get(option);
         if (value.matches("\\d{1,18}") && Long.parseLong(value) >= least) return Long.parseLong(value);
-        throw new IllegalArgumentException("--" + option + " takes a whole number from " + least + " on, not '" + value + "'");
+        throw new IllegalArgumentException(
+            "--" + option + " takes a whole number from " + least + " on, not '" + value + "'");
     }
 
     private boolean run(String[] args) throws IOException, InterruptedException {
@@ -80,7 +84,8 @@ public final class FuzzCompiler {
         addMode("full", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation");
         addMode("tiered", COMPILING + "-XX:CompileThreshold=10 -XX:FullCompileFactor=10");
         addMode("guards", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:DeoptimizeAtGuards=50");
-        addMode("deoptimize", COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:StressDeoptimizeInterval=1009");
+        addMode("deoptimize",
+            COMPILING + "-XX:CompileThreshold=40 -XX:-TieredCompilation -XX:StressDeoptimizeInterval=1009");
         if (tallies.isEmpty()) throw new IllegalArgumentException("no mode matches '" + options.get("modes") + "'");
         checkThatWeftStarts(tallies.keySet().iterator().next());
 
@@ -96,7 +101,8 @@ public final class FuzzCompiler {
         command.add("-version");
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes());
-        if (process.waitFor() != 0 || !output.contains("Weft")) throw new IOException(command + " does not start Weft:\n" + output);
+        if (process.waitFor() != 0 || !output.contains("Weft"))
+            throw new IOException(command + " does not start Weft:\n" + output);
     }
 
     private void runBatch(long first, long count) throws IOException, InterruptedException {
@@ -116,7 +122,8 @@ public final class FuzzCompiler {
                     String found = outcome.results().get(name);
                     if (found.equals(wanted.get(name)) && found.matches("\\p{XDigit}+")) continue;
                     tally.differences++;
-                    System.out.println(name + " in mode " + entry.getKey().name() + ": " + found + "\n    HotSpot: " + wanted.get(name));
+                    System.out.println(name + " in mode " + entry.getKey().name() + ": " + found
+                        + "\n    HotSpot: " + wanted.get(name));
                     keep(name, programs.get(name), entry.getKey());
                 }
             }
@@ -136,7 +143,8 @@ public final class FuzzCompiler {
     /** Agreement means nothing unless the programs were compiled. */
     private boolean report(long count) {
         boolean passes = true;
-        System.out.printf("%-12s %11s %17s %12s %11s%n", "Mode", "Differences", "Programs compiled", "Compilations", "Retirements");
+        System.out.printf(
+            "%-12s %11s %17s %12s %11s%n", "Mode", "Differences", "Programs compiled", "Compilations", "Retirements");
         for (var entry : tallies.entrySet()) {
             Tally tally = entry.getValue();
             boolean isTooCold = !entry.getKey().command().contains("-Xint") && tally.compiled < 0.9 * count;

@@ -17,6 +17,8 @@ final class Loops {
     private final Choices choices;
     private final Scope scope;
     private final Expressions expressions;
+    /** If set, the one place that the current vector loop stores to; it is in the first array of a pair. */
+    private String target;
 
     Loops(Choices choices, Scope scope, Expressions expressions) {
         this.choices = choices;
@@ -38,7 +40,8 @@ final class Loops {
 
         String counter = choices.newName("v"), label = choices.newName("loop"), turns = choices.newName("turns");
         String start = head.type() + " @ = (" + head.type() + ") (" + head.start() + ");", brake = "";
-        if (head.mayRunAway() && isLong && head.index().contains("@") && !head.index().contains("&") && !choices.oneIn(3)) {
+        if (head.mayRunAway() && isLong && head.index().contains("@") && !head.index().contains("&")
+            && !choices.oneIn(3)) {
             // The index goes on as the counter wraps, and so a range check ends the loop.
             brake = "\n    " + scope.local(Primitive.INT) + " += " + scope.array(0) + "[" + head.index() + "];";
         } else if (head.mayRunAway()) {
@@ -87,19 +90,24 @@ final class Loops {
     }
 
     private Head oddHead(String count) {
-        String up = "@ += " + stride(), down = "@ -= " + stride(), less = choices.word("<, <="), more = choices.word(">, >=");
+        String up = "@ += " + stride(), down = "@ -= " + stride(), less = choices.word("<, <="),
+               more = choices.word(">, >=");
         switch (choices.between(0, 13)) {
             case 0, 1, 2 -> {
-                String top = choices.oneIn(3) ? "(Integer.MAX_VALUE - " + choices.between(0, 8) + ")" : scope.input("top");
-                return new Head("int", top + " - " + count, "@ " + less + " " + top, up, "@ + (" + count + " - " + top + ")", true);
+                String top =
+                    choices.oneIn(3) ? "(Integer.MAX_VALUE - " + choices.between(0, 8) + ")" : scope.input("top");
+                return new Head(
+                    "int", top + " - " + count, "@ " + less + " " + top, up, "@ + (" + count + " - " + top + ")", true);
             }
             case 3, 4 -> {
-                String bottom = choices.oneIn(3) ? "(Integer.MIN_VALUE + " + choices.between(0, 8) + ")" : scope.input("bottom");
+                String bottom =
+                    choices.oneIn(3) ? "(Integer.MIN_VALUE + " + choices.between(0, 8) + ")" : scope.input("bottom");
                 return new Head("int", bottom + " + " + count, "@ " + more + " " + bottom, down, "@ - " + bottom, true);
             }
             case 5 -> {
                 String origin = scope.input("origin");
-                return new Head("long", origin, "@ " + less + " " + origin + " + " + count, up, "(int) (@ - " + origin + ")", true);
+                return new Head(
+                    "long", origin, "@ " + less + " " + origin + " + " + count, up, "(int) (@ - " + origin + ")", true);
             }
             case 6 -> {
                 return choices.oneIn(2) ? new Head("long", "0", "@ < " + count, up, "(int) @", false)
@@ -116,15 +124,19 @@ final class Loops {
             }
             case 9 -> {
                 String stride = choices.word("1 << 26, 1 << 29, 123456789, 1 << 30, Integer.MAX_VALUE");
-                return choices.oneIn(2)
-                    ? new Head("int", scope.input("bottom"), "@ " + less + " " + scope.input("top"), "@ += " + stride, "@ & 7", true)
-                    : new Head("int", scope.input("top"), "@ " + more + " " + scope.input("bottom"), "@ -= " + stride, "@ & 7", true);
+                if (choices.oneIn(2)) {
+                    String start = scope.input("bottom"), test = "@ " + less + " " + scope.input("top");
+                    return new Head("int", start, test, "@ += " + stride, "@ & 7", true);
+                }
+                String start = scope.input("top"), test = "@ " + more + " " + scope.input("bottom");
+                return new Head("int", start, test, "@ -= " + stride, "@ & 7", true);
             }
             case 10 -> {
                 return new Head("int", "0", "@ < " + count, "@ += " + scope.input("step"), "@ & -1", true);
             }
             case 11 -> {
-                return new Head("int", "1", "@ < " + count, choices.word("@ <<= 1, @ += (@ & 3) + 1, @ = @ * 3 / 2 + 1"), "@", false);
+                return new Head("int", "1", "@ < " + count,
+                    choices.word("@ <<= 1, @ += (@ & 3) + 1, @ = @ * 3 / 2 + 1"), "@", false);
             }
             case 12 -> {
                 String shift = choices.oneIn(2) ? scope.input("top") : scope.input("offset");
@@ -141,6 +153,8 @@ final class Loops {
         return loop(() -> {
             List<Statement> body = new ArrayList<>();
             int type = choices.between(0, choices.elementTypes.size() - 1);
+            // Then the iterations are independent, but only for as long as the arrays differ.
+            target = choices.oneIn(3) ? null : scope.array(type, 0) + shiftedIndex();
             for (int count = choices.oneIn(3) ? choices.between(2, 3) : 1; count > 0; count--) {
                 body.add(new Statement(choices.oneIn(3) ? reduction(type) : store(type)));
             }
@@ -150,14 +164,16 @@ final class Loops {
 
     private String store(int typeIndex) {
         Primitive type = choices.elementTypes.get(typeIndex);
-        String store = lane(typeIndex) + " " + (choices.oneIn(3) ? expressions.operator(type) : "") + "= "
-            + type.cast(lanes(typeIndex, type.promoted(), 2)) + ";";
+        String store = (target == null ? lane(typeIndex) : target) + " "
+            + (choices.oneIn(3) ? expressions.operator(type) : "") + "= "
+            + type.cast(lanes(typeIndex, type.promoted(), choices.between(1, 2))) + ";";
         return choices.oneIn(12) ? "if (" + lane(typeIndex) + " > 0) " + store : store;
     }
 
     private String reduction(int typeIndex) {
         Primitive type = choices.oneIn(4) ? expressions.anyType() : choices.elementTypes.get(typeIndex).promoted();
-        String total = scope.local(type), term = type.cast(lanes(typeIndex, choices.elementTypes.get(typeIndex).promoted(), 1));
+        String total = scope.local(type),
+               term = type.cast(lanes(typeIndex, choices.elementTypes.get(typeIndex).promoted(), 1));
         return switch (choices.between(0, 7)) {
             case 0 -> total + " = " + type.cast(choices.word("Math.min(, Math.max(") + total + ", " + term + ")") + ";";
             case 1 -> total + " = " + type.cast(total + " * 31 + " + term) + ";";
@@ -168,9 +184,15 @@ final class Loops {
     }
 
     private String lane(int typeIndex) {
+        return (target == null ? scope.array(typeIndex) : scope.array(typeIndex, 1)) + shiftedIndex();
+    }
+
+    private String shiftedIndex() {
         Scope.Loop loop = scope.loops.getLast();
-        String shift = !loop.hasSlack() || choices.oneIn(2) ? "" : " + " + (choices.oneIn(3) ? scope.input("offset") : choices.between(1, 9));
-        return scope.array(typeIndex) + "[" + loop.index() + shift + "]";
+        String shift = !loop.hasSlack() || choices.oneIn(2)
+            ? ""
+            : " + " + (choices.oneIn(3) ? scope.input("offset") : choices.between(1, 9));
+        return "[" + loop.index() + shift + "]";
     }
 
     private String lanes(int typeIndex, Primitive type, int depth) {
@@ -178,14 +200,19 @@ final class Loops {
             return switch (choices.between(0, 11)) {
                 case 0, 1 -> expressions.constant(type);
                 case 2 -> type.cast(scope.input("noise"));
-                case 3 -> type.cast(choices.oneIn(2) ? scope.loops.getLast().counter() : scope.array(typeIndex) + "[3]");
+                case 3 ->
+                    type.cast(choices.oneIn(2) ? scope.loops.getLast().counter() : scope.array(typeIndex) + "[3]");
                 case 4 -> type.cast(lane(choices.between(0, choices.elementTypes.size() - 1)));
                 default -> lane(typeIndex);
             };
         }
-        String pattern = choices.oneIn(2) ? "# " + expressions.operator(type) + " #" : choices.word(type.isReal()
-            ? "# / #, -(#), Math.abs(#), Math.min(#,#), Math.max(#,#), (" + type + ") Math.sqrt(#)"
-            : "# << @, # >> @, # >>> @, ~#, -(#), # & 0xff, Math.abs(#), Math.min(#,#), Math.max(#,#), (byte) #, (char) #, (short) #");
+        String pattern = choices.oneIn(2)
+            ? "# " + expressions.operator(type) + " #"
+            : choices.word(type.isReal()
+                      ? "# / #, -(#), Math.abs(#), Math.min(#,#), Math.max(#,#), (" + type + ") Math.sqrt(#)"
+                      : "# << @, # >> @, # >>> @, ~#, -(#), # & 0xff, Math.abs(#), Math.min(#,#), Math.max(#,#), "
+                        + "(byte) #, (char) #, (short) #");
+        if (choices.oneIn(12)) pattern = "# " + choices.word("<, >=, ==, !=") + " # ? # : #";
         String shift = choices.oneIn(5) ? scope.input("offset") : choices.word("1, 3, 7, 8, 15, 16, 31, 33");
         return "(" + Expressions.fill(pattern.replace("@", shift), () -> lanes(typeIndex, type, depth - 1)) + ")";
     }

@@ -31,7 +31,8 @@ record Reducer(Path support, Generator.Source program, Batch.Mode reference, Bat
         return all;
     }
 
-    private List<Set<Statement>> thatStillDiffer(List<Set<Statement>> attempts) throws IOException, InterruptedException {
+    private List<Set<Statement>> thatStillDiffer(List<Set<Statement>> attempts)
+        throws IOException, InterruptedException {
         Map<String, Set<Statement>> byName = new LinkedHashMap<>();
         Map<String, String> sources = new LinkedHashMap<>();
         for (Set<Statement> leftOut : attempts) {

@@ -50,12 +50,17 @@ final class Scope {
     String local(Primitive type) {
         int number = choices.between(0, type == Primitive.INT ? 2 : type == Primitive.LONG ? 1 : 0);
         String initial = choices.oneIn(3) ? String.valueOf(number) : isHelper ? "x" : "this.noise >> " + number;
-        return declare(type.toString(), type.toString().charAt(0) + String.valueOf(number), type.cast(initial), type.observed("#"));
+        return declare(type.toString(), type.toString().charAt(0) + String.valueOf(number), type.cast(initial),
+            type.observed("#"));
     }
 
     /** One of the two arrays that hold the element type at this place in {@link Choices#elementTypes}. */
     String array(int typeIndex) {
-        int slot = 2 * typeIndex + choices.between(0, 1);
+        return array(typeIndex, choices.between(0, 1));
+    }
+
+    String array(int typeIndex, int which) {
+        int slot = 2 * typeIndex + which;
         String type = choices.elementTypes.get(typeIndex) + "[]";
         return declare(type, "a" + slot, "(" + type + ") arrays[" + slot + "]", null);
     }
@@ -101,7 +106,8 @@ final class Scope {
 
     String epilogue() {
         StringBuilder text = new StringBuilder("long result = 0;\n");
-        for (String observation : observations) text.append("result = result * 31 + (").append(observation).append(");\n");
+        for (String observation : observations)
+            text.append("result = result * 31 + (").append(observation).append(");\n");
         return text.append("return result;").toString();
     }
 }

@@ -17,7 +17,8 @@ import javax.crypto.spec.SecretKeySpec;
 
 public class SealedRecords {
     static final int RECORDS = 30_000;
-    static final String[] CIPHERS = {"AES/GCM/NoPadding", "ChaCha20-Poly1305", "AES/GCM/NoPadding", "AES/CTR/NoPadding"};
+    static final String[] CIPHERS = {
+        "AES/GCM/NoPadding", "ChaCha20-Poly1305", "AES/GCM/NoPadding", "AES/CTR/NoPadding"};
     static final String[] DIGESTS = {"SHA-256", "SHA-1", "SHA-256", "SHA-512", "MD5"};
     static final byte[] SECRET = "thirty-two bytes of test secret.".getBytes();
 

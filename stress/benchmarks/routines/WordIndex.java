@@ -21,13 +21,15 @@ public class WordIndex {
         words = new String[2_000];
         for (int i = 0; i < words.length; i++) {
             char[] letters = new char[random.nextInt(2, 14)];
-            for (int j = 0; j < letters.length; j++) letters[j] = (char) ((i % 50 == 0 ? 0x430 : 'a') + random.nextInt(26));
+            for (int j = 0; j < letters.length; j++)
+                letters[j] = (char) ((i % 50 == 0 ? 0x430 : 'a') + random.nextInt(26));
             words[i] = new String(letters);
         }
         lines = new byte[3_000][];
         for (int i = 0; i < lines.length; i++) {
             StringBuilder line = new StringBuilder();
-            for (int n = random.nextInt(1, 25); n > 0; n--) line.append(words[random.nextInt(words.length)]).append(' ');
+            for (int n = random.nextInt(1, 25); n > 0; n--)
+                line.append(words[random.nextInt(words.length)]).append(' ');
             lines[i] = line.toString().getBytes(UTF_8);
         }
     }
@@ -47,7 +49,8 @@ public class WordIndex {
         }
         long[] ranked = new long[counts.size()];
         int next = 0;
-        for (var entry : counts.entrySet()) ranked[next++] = (long) entry.getValue() << 32 | entry.getKey().word().hashCode() >>> 1;
+        for (var entry : counts.entrySet())
+            ranked[next++] = (long) entry.getValue() << 32 | entry.getKey().word().hashCode() >>> 1;
         Arrays.sort(ranked);
         return found + Arrays.hashCode(ranked) + last.getBytes(UTF_8).length;
     }

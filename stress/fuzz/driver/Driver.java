@@ -24,7 +24,20 @@ public final class Driver {
     private static final Map<Class<?>, Object> POOLS = new HashMap<>();
     private static final Map<String, byte[]> SHARED_CLASS_FILES = new HashMap<>();
 
-    private enum Disturbance { ALIAS, SHORT_ARRAY, NULL_ARRAY, FAR, EMPTY, OFFSET, STEP, LIMITS, DIVISOR, KIND, RARE, CELL }
+    private enum Disturbance {
+        ALIAS,
+        SHORT_ARRAY,
+        NULL_ARRAY,
+        FAR,
+        EMPTY,
+        OFFSET,
+        STEP,
+        LIMITS,
+        DIVISOR,
+        KIND,
+        RARE,
+        CELL
+    }
 
     private final Inputs program;
     private final SplittableRandom random;
@@ -58,7 +71,8 @@ public final class Driver {
         return new ClassLoader(Driver.class.getClassLoader()) {
             @Override
             protected Class<?> findClass(String name) {
-                byte[] bytes = name.endsWith(program) ? read(name) : SHARED_CLASS_FILES.computeIfAbsent(name, this::read);
+                byte[] bytes =
+                    name.endsWith(program) ? read(name) : SHARED_CLASS_FILES.computeIfAbsent(name, this::read);
                 return defineClass(name, bytes, 0, bytes.length);
             }
 
@@ -103,7 +117,8 @@ public final class Driver {
         int reach = Array.getLength(arrays[0]) / program.stretch(), calm = reach - Inputs.SLACK;
         program.n = isLong ? calm - random.nextInt(99) : random.nextInt(random.nextInt(3) == 0 ? calm : 40);
         if (strikes(Disturbance.FAR)) program.n = reach + 2 - random.nextInt(Inputs.SLACK / 2);
-        if (strikes(Disturbance.EMPTY)) program.n = random.nextInt(8) == 0 ? Integer.MIN_VALUE + 9 : random.nextInt(-2, 2);
+        if (strikes(Disturbance.EMPTY))
+            program.n = random.nextInt(8) == 0 ? Integer.MIN_VALUE + 9 : random.nextInt(-2, 2);
         program.low = random.nextInt(strikes(Disturbance.OFFSET) ? -3 : 0, 8);
         program.offset = random.nextInt(8);
         if (strikes(Disturbance.OFFSET)) {
@@ -117,7 +132,8 @@ public final class Driver {
         long[] boundaries = {0, 1L << 31, 1L << 32, -1L << 31, Long.MAX_VALUE - Math.max(program.n, 0)};
         program.origin = boundaries[random.nextInt(boundaries.length)] - margin;
         program.noise = random.nextLong() >> random.nextInt(64);
-        program.kind = strikes(Disturbance.KIND) ? random.nextInt(2 + (call - onsets[Disturbance.KIND.ordinal()]) / 12) : 0;
+        program.kind =
+            strikes(Disturbance.KIND) ? random.nextInt(2 + (call - onsets[Disturbance.KIND.ordinal()]) / 12) : 0;
         program.rare = strikes(Disturbance.RARE);
         program.lacksCell = strikes(Disturbance.CELL);
         program.coin = random.nextBoolean();
@@ -155,11 +171,13 @@ public final class Driver {
     /** Values of every magnitude, with the corners of the type among them. */
     private static Object pool(Class<?> type) {
         SplittableRandom random = new SplittableRandom(0);
-        long[] integers = {0, -1, Byte.MIN_VALUE, Short.MIN_VALUE, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE};
+        long[] integers = {
+            0, -1, Byte.MIN_VALUE, Short.MIN_VALUE, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE};
         double[] reals = {0, -0.0, Double.NaN, Double.POSITIVE_INFINITY, -0x1p31, 0x1p63, Float.MIN_VALUE, -0.5};
         Object pool = Array.newInstance(type, POOL_LENGTH);
         for (int i = 0; i < POOL_LENGTH; i++) {
-            long bits = random.nextInt(9) == 0 ? integers[random.nextInt(integers.length)] : random.nextLong() >> random.nextInt(64);
+            long bits = random.nextInt(9) == 0 ? integers[random.nextInt(integers.length)]
+                                               : random.nextLong() >> random.nextInt(64);
             double real = random.nextInt(60) == 0 ? reals[random.nextInt(reals.length)] : random.nextDouble(-999, 999);
             switch (pool) {
                 case byte[] array -> array[i] = (byte) bits;

@@ -44,7 +44,8 @@ public abstract class Program extends Inputs {
         }
 
         long hash() {
-            return (((i * 31L + j) * 31 + b) * 31 + c) * 31 + Double.hashCode(d) + v + (next == null ? 1 : next.i + next.j);
+            return (((i * 31L + j) * 31 + b) * 31 + c) * 31 + Double.hashCode(d) + v
+                + (next == null ? 1 : next.i + next.j);
         }
     }
 

@@ -16,8 +16,10 @@ public class GuardedHandles {
 
     static MethodHandle sign() {
         try {
-            MethodHandle test = MethodHandles.lookup().findStatic(GuardedHandles.class, "isNegative", MethodType.methodType(boolean.class, int.class));
-            return MethodHandles.guardWithTest(test, MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0, int.class),
+            MethodHandle test = MethodHandles.lookup().findStatic(
+                GuardedHandles.class, "isNegative", MethodType.methodType(boolean.class, int.class));
+            return MethodHandles.guardWithTest(test,
+                MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0, int.class),
                 MethodHandles.dropArguments(MethodHandles.constant(int.class, 1), 0, int.class));
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
@@ -32,7 +34,8 @@ public class GuardedHandles {
     public static void main(String[] args) throws Throwable {
         // One test after another changes its outcome.
         for (int i = 0; i < 400_000; i++) {
-            check(i > 100_000 && i % 3 == 0 ? -i : i, i > 200_000 && i % 5 == 0 ? "b" : "a", i > 300_000 && i % 7 == 0 ? 2 : 1);
+            check(i > 100_000 && i % 3 == 0 ? -i : i, i > 200_000 && i % 5 == 0 ? "b" : "a",
+                i > 300_000 && i % 7 == 0 ? 2 : 1);
         }
     }
 }

@@ -92,7 +92,8 @@ public class RoutinesMatchLibrary {
 
     static void strings() {
         char[] a = chars(length()), b = Arrays.copyOf(a, Math.max(0, a.length - random.nextInt(5) / 3));
-        if (b.length > 0 && random.nextInt(4) > 0) b[b.length - 1 - random.nextInt(Math.min(b.length, 150))] ^= 1 << random.nextInt(9);
+        if (b.length > 0 && random.nextInt(4) > 0)
+            b[b.length - 1 - random.nextInt(Math.min(b.length, 150))] ^= 1 << random.nextInt(9);
         String s = new String(a), t = new String(b);
         int from = random.nextInt(Math.min(a.length, 99) + 1);
         String pattern = t.substring(Math.max(0, t.length() - random.nextInt(40)));
@@ -114,8 +115,9 @@ public class RoutinesMatchLibrary {
     static void shortStrings() {
         String s = new String(chars(random.nextInt(20))), t = new String(chars(random.nextInt(20)));
         for (int from = 0; from <= s.length(); from++) {
-            note(new Object[] {s.indexOf('b', from), s.indexOf(0, from), s.indexOf('a', from), s.indexOf('\u6100', 0, from),
-                s.indexOf(s.length()), s.substring(from).compareTo(t), s.compareTo(s.substring(0, from))});
+            note(new Object[] {s.indexOf('b', from), s.indexOf(0, from), s.indexOf('a', from),
+                s.indexOf('\u6100', 0, from), s.indexOf(s.length()), s.substring(from).compareTo(t),
+                s.compareTo(s.substring(0, from))});
         }
     }
 
@@ -128,8 +130,8 @@ public class RoutinesMatchLibrary {
         ByteBuffer.wrap(a).asIntBuffer().get(ints);
         ByteBuffer.wrap(b).asIntBuffer().get(others);
         long bits = random.nextLong(), mask = random.nextLong() >> random.nextInt(64);
-        note(new Object[] {Arrays.equals(a, b), Arrays.mismatch(a, b), Arrays.mismatch(ints, others), Arrays.hashCode(a),
-            Arrays.hashCode(shorts), Arrays.hashCode(ints), direct(a).mismatch(ByteBuffer.wrap(b)),
+        note(new Object[] {Arrays.equals(a, b), Arrays.mismatch(a, b), Arrays.mismatch(ints, others),
+            Arrays.hashCode(a), Arrays.hashCode(shorts), Arrays.hashCode(ints), direct(a).mismatch(ByteBuffer.wrap(b)),
             Long.compress(bits, mask), Long.expand(bits, mask), Integer.compress((int) bits, (int) mask),
             Integer.expand((int) bits, (int) mask)});
     }
@@ -141,9 +143,9 @@ public class RoutinesMatchLibrary {
     /** Calls the library's inner methods, whose callers would have checked, with arguments that are often wrong. */
     static void badArguments() throws Exception {
         String[] names = {"StringLatin1 inflate 5", "StringLatin1 indexOfChar 4", "StringLatin1 indexOf 5",
-            "StringUTF16 indexOfChar 4", "StringUTF16 indexOf 5", "StringUTF16 indexOfLatin1 5", "StringUTF16 compress 5",
-            "StringUTF16 getChars 5", "StringCoding countPositives 3", "StringCoding implEncodeISOArray 5",
-            "StringCoding implEncodeAsciiArray 5"};
+            "StringUTF16 indexOfChar 4", "StringUTF16 indexOf 5", "StringUTF16 indexOfLatin1 5",
+            "StringUTF16 compress 5", "StringUTF16 getChars 5", "StringCoding countPositives 3",
+            "StringCoding implEncodeISOArray 5", "StringCoding implEncodeAsciiArray 5"};
         String[] words = names[turn % names.length].split(" ");
         List<Method> methods = new ArrayList<>(List.of(Class.forName("java.lang." + words[0]).getDeclaredMethods()));
         methods.removeIf(m -> !m.getName().equals(words[1]) || m.getParameterCount() != Integer.parseInt(words[2]));
@@ -190,7 +192,8 @@ public class RoutinesMatchLibrary {
 
     static void base64() {
         byte[] data = bytes(length());
-        List<Base64.Encoder> encoders = List.of(Base64.getEncoder(), Base64.getUrlEncoder().withoutPadding(), Base64.getMimeEncoder());
+        List<Base64.Encoder> encoders =
+            List.of(Base64.getEncoder(), Base64.getUrlEncoder().withoutPadding(), Base64.getMimeEncoder());
         List<Base64.Decoder> decoders = List.of(Base64.getDecoder(), Base64.getUrlDecoder(), Base64.getMimeDecoder());
         for (int i = 0; i < 3; i++) {
             byte[] text = encoders.get(i).encode(data), target = new byte[data.length + random.nextInt(3)];
@@ -230,7 +233,8 @@ public class RoutinesMatchLibrary {
 
     static void ciphers() throws Exception {
         byte[] data = bytes(length());
-        for (String name : List.of("AES/ECB/PKCS5Padding", "AES/CBC/PKCS5Padding", "AES/CTR/NoPadding", "AES/GCM/NoPadding",
+        for (String name :
+            List.of("AES/ECB/PKCS5Padding", "AES/CBC/PKCS5Padding", "AES/CTR/NoPadding", "AES/GCM/NoPadding",
                 "AES/CFB/NoPadding", "DES/CBC/PKCS5Padding", "DES/CTR/NoPadding", "ChaCha20", "ChaCha20-Poly1305")) {
             String family = name.split("[/-]")[0];
             if (family.equals("DES") && turn % 50 != 0) continue; // It has no routine.
@@ -268,7 +272,8 @@ public class RoutinesMatchLibrary {
     }
 
     static void numbers() {
-        BigInteger a = new BigInteger(1, bytes(turn < 0 ? LONG : length())), b = new BigInteger(1, bytes(1 + random.nextInt(200)));
+        BigInteger a = new BigInteger(1, bytes(turn < 0 ? LONG : length())),
+                   b = new BigInteger(1, bytes(1 + random.nextInt(200)));
         int shift = random.nextInt(70);
         note(new Object[] {a.multiply(b), b.multiply(b), a.shiftLeft(shift), a.negate().shiftRight(shift),
             a.modPow(BigInteger.valueOf(shift), b.setBit(0))});
@@ -299,7 +304,8 @@ public class RoutinesMatchLibrary {
         Arrays.sort(floats);
         Arrays.sort(doubles, from, size);
         note(longs);
-        for (int i = 0; i < size; i++) hash = ((hash * 31 + ints[i]) * 31 + Float.floatToIntBits(floats[i])) * 31 + Double.hashCode(doubles[i]);
+        for (int i = 0; i < size; i++)
+            hash = ((hash * 31 + ints[i]) * 31 + Float.floatToIntBits(floats[i])) * 31 + Double.hashCode(doubles[i]);
     }
 
     interface Area {
@@ -330,10 +336,11 @@ public class RoutinesMatchLibrary {
     }
 
     static List<String> outputWith(String areas, String... flags) throws Exception {
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command =
+            new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(List.of(flags));
-        command.addAll(List.of("--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"),
-            "RoutinesMatchLibrary", areas));
+        command.addAll(List.of("--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp",
+            System.getProperty("java.class.path"), "RoutinesMatchLibrary", areas));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         List<String> lines = process.inputReader().lines().toList();
         assert process.waitFor() == 0 : command + " " + lines;
@@ -350,7 +357,9 @@ public class RoutinesMatchLibrary {
                 "-XX:-UseCpuExtensions -Xint")) {
             boolean onlyText = flags.contains("-Xint");
             List<String> found = outputWith(onlyText ? "text" : "all", flags.split(" "));
-            assert found.equals(onlyText ? wanted.subList(0, 4) : wanted) : flags + " gives " + found + ", not " + wanted;
+            assert found.equals(onlyText ? wanted.subList(0, 4) : wanted)
+                : flags
+                + " gives " + found + ", not " + wanted;
         }
     }
 }

@@ -30,7 +30,8 @@ public class RoutinesPause {
 
     static byte[] crypt(String name, int nonceSize, byte[] data) throws Exception {
         Cipher cipher = Cipher.getInstance(name);
-        cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[32], name.split("[/-]")[0]), new IvParameterSpec(new byte[nonceSize]));
+        cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[32], name.split("[/-]")[0]),
+            new IvParameterSpec(new byte[nonceSize]));
         return cipher.doFinal(data);
     }
 
@@ -39,15 +40,23 @@ public class RoutinesPause {
         new Random(1).nextBytes(data);
         int[] numbers = new Random(1).ints(200_000).toArray();
         String text = "a".repeat(data.length) + "b", wide = text + '\u3042';
-        List<Callable<Object>> jobs = List.of(
-            () -> MessageDigest.getInstance("MD5").digest(data),
-            () -> crypt("AES/CTR/NoPadding", 16, data),
-            () -> crypt("ChaCha20-Poly1305", 12, data),
-            () -> Base64.getEncoder().encode(data),
-            () -> new BigInteger(1, data).shiftLeft(3),
-            () -> new int[] {text.compareTo(wide), wide.indexOf("aaab"), text.indexOf("abaa"), text.indexOf('b'), Arrays.hashCode(data)},
-            () -> new String(text.toCharArray()).getBytes(StandardCharsets.UTF_8),
-            () -> {
+        List<Callable<Object>> jobs = List.of(()
+                                                  -> MessageDigest.getInstance("MD5").digest(data),
+            ()
+                -> crypt("AES/CTR/NoPadding", 16, data),
+            ()
+                -> crypt("ChaCha20-Poly1305", 12, data),
+            ()
+                -> Base64.getEncoder().encode(data),
+            ()
+                -> new BigInteger(1, data).shiftLeft(3),
+            ()
+                -> new int[] {text.compareTo(wide), wide.indexOf("aaab"), text.indexOf("abaa"), text.indexOf('b'),
+                    Arrays.hashCode(data)},
+            ()
+                -> new String(text.toCharArray()).getBytes(StandardCharsets.UTF_8),
+            ()
+                -> {
                 CRC32 crc = new CRC32();
                 crc.update(data);
                 return crc.getValue();
@@ -94,17 +103,24 @@ public class RoutinesPause {
 
         int[] numbers = new int[1 << 21];
         int last = numbers.length - 1;
-        awaitHandshakeWithin(() -> Arrays.setAll(numbers, i -> (i + 1) * 1_234_567 & last), () -> Arrays.sort(numbers),
-            () -> numbers[0] != 1_234_567, () -> numbers[0] == 0 && numbers[last] == last && numbers[last / 2] == last / 2);
+        awaitHandshakeWithin(()
+                                 -> Arrays.setAll(numbers, i -> (i + 1) * 1_234_567 & last),
+            ()
+                -> Arrays.sort(numbers),
+            ()
+                -> numbers[0] != 1_234_567,
+            () -> numbers[0] == 0 && numbers[last] == last && numbers[last / 2] == last / 2);
     }
 
     /** The routine faults and declines, and the library's own code then gets the error. */
     static void checkTruncatedMapping() throws Exception {
         var file = Files.createTempFile("mapped", null);
-        try (var channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (var channel = FileChannel.open(
+                 file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
             MappedByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 8192);
             channel.truncate(0);
-            for (Runnable read : List.<Runnable>of(() -> new CRC32C().update(mapped.slice()), () -> mapped.mismatch(mapped.slice()))) {
+            for (Runnable read :
+                List.<Runnable>of(() -> new CRC32C().update(mapped.slice()), () -> mapped.mismatch(mapped.slice()))) {
                 try {
                     read.run();
                     assert false;
