@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "objects/basic_type.h"
+#include "jit/ir/places.h"
 
 namespace weft::jit {
 namespace {
@@ -18,18 +18,10 @@ bool is_other_than_new(const Node* object, const Node* other) {
   return is_older_or_new(other) || (other->block && other->block->dominator_depth < object->block->dominator_depth);
 }
 
-bool has_same_base_and_index(const Node& a, const Node& b) {
-  return a.input(0) == b.input(0) && a.input(1) == b.input(1) && a.shift == b.shift;
-}
-
 bool may_overlap(const Node& a, const Node& b) {
   if (a.location != b.location && a.location != kAnyLocation && b.location != kAnyLocation) return false;
   if (is_other_than_new(a.input(0), b.input(0)) || is_other_than_new(b.input(0), a.input(0))) return false;
-  if (!has_same_base_and_index(a, b)) return true;
-  auto end_of = [](const Node& access) {
-    return access.value + (access.flags & kRawReference ? sizeof(Slot) : size_of(access.memory_type));
-  };
-  return a.value < static_cast<int64_t>(end_of(b)) && b.value < static_cast<int64_t>(end_of(a));
+  return !lie_side_by_side(a, b);
 }
 
 }  // namespace
@@ -42,8 +34,7 @@ void KnownMemory::forget_if(Predicate&& predicate) {
 Node* KnownMemory::find(const Node& load) const {
   for (size_t i = count_; i-- > 0;) {
     Node* known = accesses_[i];
-    if (known->value == load.value && has_same_base_and_index(*known, load) && known->memory_type == load.memory_type)
-      return known;
+    if (has_same_place(*known, load)) return known;
   }
   return nullptr;
 }

@@ -1,4 +1,6 @@
 // Object, Class and reflective allocation.
+#include <vector>
+
 #include "gc/access.h"
 #include "gc/bulk_chunks.h"
 #include "jit/frontend/intrinsics.h"
@@ -79,7 +81,31 @@ void Intrinsics::clone() {
     return;
   }
   build_.facts().set_type(copy, type);
-  build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_object_body), std::array{original, copy});
+  // A small copy is made member by member, which escape analysis can follow.
+  constexpr size_t kMostMembers = 8;
+  std::vector<Access> members;
+  bool is_known =
+      !type.klass->is_array() || (copy->input(1)->is_constant() && size_t(copy->input(1)->value) <= kMostMembers);
+  for (const Class* klass = type.klass; is_known && klass; klass = klass->super) {
+    for (const Field& field : klass->fields) {
+      if (!field.is_static()) members.emplace_back(parser_.field_access(original, field)).mode = AccessMode::kPlain;
+    }
+  }
+  for (int32_t i = 0; is_known && type.klass->is_array() && i < copy->input(1)->value; ++i) {
+    // Bytecode reaches booleans as bytes.
+    BasicType element = type.klass->element_type == BasicType::kBoolean ? BasicType::kByte : type.klass->element_type;
+    auto offset = static_cast<int32_t>(type.klass->instance_size + (i << type.klass->element_shift));
+    members.push_back({element, {original, offset}, element_location(element)});
+  }
+  if (!is_known || members.size() > kMostMembers) {
+    build_.call_leaf(Type::kVoid, reinterpret_cast<const void*>(&copy_object_body), std::array{original, copy});
+    return finish(copy);
+  }
+  for (Access member : members) {
+    Node* value = build_.load(member);
+    member.address.base = copy;
+    build_.store(member, value);
+  }
   finish(copy);
 }
 

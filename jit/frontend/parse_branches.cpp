@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "jit/frontend/folding.h"
 #include "jit/frontend/parser.h"
 
 namespace weft::jit {
@@ -38,15 +39,18 @@ void Parser::parse_branch(Test test, uint32_t bci) {
   // A loop that has not ended yet will: by its own test, or anyhow if it is being replaced on the stack.
   bool leaves_loop = scope.flow.block_at(taken ? next_bci : taken_bci).loop_depth < scope.block->loop_depth;
   bool is_due = leaves_loop && (scope.block->is_loop_header || (request_.osr_bci && !scope.caller));
-  if (is_one_sided && prunes_unreached_ && !is_due && !has_trapped(Trap::kUnreached)) {
-    // The state need not hold the outcome of a test, when only the other outcome leads there.
-    bool tests_outcome =
-        test.left->is(Opcode::kTest) && test.right->is_constant(0) && test.condition <= Condition::kNotEqual;
-    if (tests_outcome && !flags.DeoptimizeAtGuards && !scope.state_before && scope.bci == bci) {
-      bool fails_if_set = (test.condition == Condition::kEqual) == (taken != 0);
-      std::ranges::replace(state_before()->values, test.left, build_.int_constant(fails_if_set));
+  bool has_lost = has_trapped(Trap::kUnreached) || (scope.profile && scope.profile->has_trapped(bci, Trap::kUnreached));
+  if (is_one_sided && prunes_unreached_ && !is_due && !has_lost) {
+    // The interpreter needs only an operand that goes the other way, so the real one may never have to be computed.
+    FrameState* state = nullptr;
+    if (is_between(opcode_at(code(), bci), Bytecode::kIfeq, Bytecode::kIfle) && !flags.DeoptimizeAtGuards) {
+      state = make_state(scope, bci, scope.top + 1);
+      for (int32_t operand : {-1, 1, 0}) {
+        Node* constant = build_.int_constant(operand);
+        if (fold_condition(test.condition, constant, test.right) == (taken == 0)) state->values.back() = constant;
+      }
     }
-    guard(taken ? test : !test, Trap::kUnreached);
+    build_.guard(taken ? test : !test, state ? state : state_before(), Trap::kUnreached);
     return go_to(taken ? taken_bci : next_bci);
   }
   Path other = build_.branch(test, share_taken({taken, not_taken}));

@@ -145,6 +145,11 @@ void Parser::invoke_by_profile(Method& resolved, Arguments arguments, Invocation
     Method* target = klass && klass->is_subtype_of(resolved.holder) ? klass->select(&resolved) : nullptr;
     return target && !target->is_abstract() ? target : nullptr;
   };
+  // The counts favour what came last. A site that has met a new class before goes through phases, and is likely to
+  // come back to the others.
+  if (uint32_t floor = has_trapped(Trap::kWrongType) && is_full() ? types.total() : 0) {
+    for (uint32_t row = 0; row < TypeCounts::kClasses; ++row) types.counts[row] += types.classes[row] ? floor : 0;
+  }
   auto total = static_cast<float>(types.total());
   uint32_t classes = 0, with_first_target = 0;
   for (; classes < TypeCounts::kClasses && types.classes[classes]; ++classes)

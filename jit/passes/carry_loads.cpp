@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <vector>
 
-#include "jit/passes/places.h"
+#include "jit/ir/places.h"
 
 namespace weft::jit {
 
 bool is_only_changed_in_place(const Graph& graph, const Loop& loop, const Node& load) {
   auto leaves_it_known = [&](const Node* node) {
     if (!(node->effects() & kWrites) || node->location != load.location) return true;
-    return node->is(Opcode::kStore) && node->mode == AccessMode::kPlain && has_same_place(*node, load);
+    return node->is(Opcode::kStore) && node->mode == AccessMode::kPlain &&
+           (has_same_place(*node, load) || lie_side_by_side(*node, load));
   };
   return size_of(load.memory_type) >= sizeof(int32_t) &&
          std::ranges::all_of(graph.blocks_of(loop),

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "jit/ir/editing.h"
+#include "jit/ir/places.h"
 #include "jit/passes/carry_loads.h"
 #include "jit/passes/loop_entry.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/places.h"
 
 namespace weft::jit {
 namespace {

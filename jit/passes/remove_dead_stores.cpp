@@ -2,8 +2,8 @@
 // (JLS 17.4), but the interpreter would be, so anything with a state keeps the stores before it.
 #include <algorithm>
 
+#include "jit/ir/places.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/places.h"
 #include "objects/object.h"
 
 namespace weft::jit {

@@ -6,13 +6,21 @@ public class EliminatedObjects {
         Point moved(int by) { return new Point(x + by, y - by); }
     }
 
-    static final class Cell {
+    static final class Cell implements Cloneable {
         int value;
         Object other;
 
         Cell(int value, Object other) {
             this.value = value;
             this.other = other;
+        }
+
+        @Override public Cell clone() {
+            try {
+                return (Cell) super.clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
         }
     }
 
@@ -77,6 +85,15 @@ public class EliminatedObjects {
         synchronized (cell) { return cell.value + quotient; }
     }
 
+    static long changeCopies(int i) {
+        boolean[] flags = {true, false};
+        boolean[] otherFlags = flags.clone();
+        otherFlags[1] = true;
+        Cell cell = new Cell(i, flags), other = cell.clone();
+        other.value++;
+        return flags[1] || !otherFlags[0] || other.other != flags ? -1 : cell.value + other.value;
+    }
+
     static Cell chain(int length) { return length == 0 ? null : new Cell(length, chain(length - 1)); }
 
     public static void main(String[] args) {
@@ -92,7 +109,7 @@ public class EliminatedObjects {
             int small = i % 2 * 1000 + i % 96;
             assert isCached(small) == (small < 128) && (small % 32 != 0 || escaped.equals(small)) : i;
             assert sumBoxed(n) == 50 * n && holdsLockWhenPublished(i) && divideBetweenLocks(shared, 6) == 70 : i;
-            assert ((Cell) chain(3).other).value == 2;
+            assert ((Cell) chain(3).other).value == 2 && changeCopies(i) == 2 * i + 1;
         }
         try {
             throw new AssertionError(divideBetweenLocks(shared, 0));
