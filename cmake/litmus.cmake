@@ -29,7 +29,7 @@ add_dependencies(litmus_catalogue litmus_jar)
 add_dependencies(weft litmus_catalogue)
 
 if(BUILD_TESTING AND NOT WEFT_SANITIZER)
-  foreach(group Inputs Hardware Jcstress)
+  foreach(group Inputs Hardware Model Catalogue Search Jcstress)
     add_test(NAME litmus/${group} COMMAND "${PROJECT_SOURCE_DIR}/tests/litmus/check-litmus" "${WEFT_HOME}" ${group})
     set_tests_properties(litmus/${group} PROPERTIES LABELS litmus TIMEOUT 600)
   endforeach()

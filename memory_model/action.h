@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <vector>
 
 #include "memory_model/access_mode.h"
 #include "memory_model/atomic_update.h"
@@ -78,22 +77,5 @@ struct Action {
 
 // The lowest bit is left to null.
 constexpr uint64_t object_bit(Value object) { return object == 0 ? 1 : uint64_t{2} << object % 63; }
-
-// Which threads may access a location, and how. The less they may do, the more states of a memory are alike.
-struct LocationUse {
-  ThreadSet plain_loaders = 0;
-  ThreadSet weak_users = 0;  // With an access that is not volatile.
-  ThreadSet volatile_users = 0;
-  ThreadSet storers = 0;
-
-  bool operator==(const LocationUse&) const = default;
-};
-
-struct Usage {
-  LocationUse of(Location location) const { return location < locations.size() ? locations[location] : LocationUse(); }
-
-  std::vector<LocationUse> locations;
-  ThreadSet fenced_acquirers = 0;  // With an acquire fence or a full one.
-};
 
 }  // namespace weft::model

@@ -1,7 +1,5 @@
 #include "memory_model/behaviours.h"
 
-#include <utility>
-
 namespace weft::model {
 
 void Behaviours::clear() {
@@ -9,13 +7,15 @@ void Behaviours::clear() {
   nodes_by_key_.clear();
   edges_.clear();
   first_nodes_.assign(kMaxThreads, kNoNode);
-  is_running_ = false;
+  is_running_ = is_void_ = false;
 }
 
-bool Behaviours::renew() {
-  if (is_void_) clear();
-  has_usage_grown_ = false;
-  return std::exchange(is_void_, false);
+void Behaviours::for_each_edge(FunctionRef<void(NodeId, NodeId)> visit) const {
+  for (const auto& [edge, to] : edges_) {
+    visit(edge.from, to);
+    if (const Action& action = nodes_[edge.from].action; action.kind == ActionKind::kStart)
+      visit(edge.from, first_nodes_[action.location]);
+  }
 }
 
 void Behaviours::check_for_revision() { is_void_ |= program_.take_revision(); }
@@ -78,22 +78,7 @@ NodeId Behaviours::current_node(ThreadId thread) {
   auto [entry, is_new] = nodes_by_key_.try_emplace(key, static_cast<NodeId>(nodes_.size()));
   if (!is_new) return is_at(thread, entry->second) ? entry->second : kNoNode;
   nodes_.push_back({action, snapshot.position, snapshot.remark});
-  note_usage(thread, action);
   return entry->second;
-}
-
-void Behaviours::note_usage(ThreadId thread, const Action& action) {
-  auto add = [&](ThreadSet& threads) {
-    has_usage_grown_ |= !(threads & only(thread));
-    threads |= only(thread);
-  };
-  if (action.kind == ActionKind::kFence && action.fence != Fence::kRelease) add(usage_.fenced_acquirers);
-  if (!action.loads() && !action.stores()) return;
-  if (action.location >= usage_.locations.size()) usage_.locations.resize(action.location + 1);
-  LocationUse& use = usage_.locations[action.location];
-  add(action.is_volatile() ? use.volatile_users : use.weak_users);
-  if (action.is_plain_load()) add(use.plain_loaders);
-  if (action.stores()) add(use.storers);
 }
 
 }  // namespace weft::model

@@ -40,7 +40,9 @@ class Behaviours {
   explicit Behaviours(Program& program) : program_(program) { clear(); }
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
-  const Usage& usage() const { return usage_; }
+  NodeId node_count() const { return static_cast<NodeId>(nodes_.size()); }
+  // Starting a thread also leads to that thread's first node.
+  void for_each_edge(FunctionRef<void(NodeId from, NodeId to)> visit) const;
   Program& program() const { return program_; }
 
   // The first node of a thread that exists after `history` and then `steps`.
@@ -51,10 +53,9 @@ class Behaviours {
   bool run_to_end(std::span<const Step> steps, std::span<const NodeId> last_nodes);
   void check_for_revision();
 
-  // Whether a search must begin again, because the graphs or the usage were wrong. It may get kNoNode meanwhile.
-  bool is_outdated() const { return is_void_ || has_usage_grown_; }
-  // True if that has dropped the graphs.
-  bool renew();
+  // Whether the graphs were wrong, so that a search must begin again. It may get kNoNode meanwhile.
+  bool is_outdated() const { return is_void_; }
+  void clear();
 
   uint64_t runs() const { return runs_; }
   // How often the program has not done what it did before.
@@ -69,21 +70,18 @@ class Behaviours {
     Value result;
   };
 
-  void clear();
   bool run(std::span<const Step> first, std::span<const Step> then);
   bool is_at(ThreadId thread, NodeId node);
   NodeId current_node(ThreadId thread);
-  void note_usage(ThreadId thread, const Action& action);
 
   Program& program_;
   std::deque<Node> nodes_;
   std::unordered_map<uint64_t, NodeId> nodes_by_key_;
   std::unordered_map<Edge, NodeId, Edge> edges_;
   std::vector<NodeId> first_nodes_;
-  Usage usage_;
   std::vector<Step> steps_run_;  // By the program's current run, if `is_running_`.
   bool is_running_ = false;
-  bool is_void_ = false, has_usage_grown_ = false;
+  bool is_void_ = false;
   uint64_t runs_ = 0;
   uint32_t deviations_ = 0;
 };

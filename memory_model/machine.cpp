@@ -16,7 +16,7 @@ constexpr size_t kLongestPlainSpin = 64;
 
 }  // namespace
 
-Machine::Machine(Behaviours& behaviours) : behaviours_(&behaviours) {
+Machine::Machine(Behaviours& behaviours, const Outlook& outlook) : behaviours_(&behaviours), outlook_(&outlook) {
   for (ThreadId actor = 0; actor < behaviours.program().actor_count(); ++actor) {
     memory_.start_thread(actor);
     place(actor, behaviours.first_node(actor, [] { return std::span<const Step>(); }, {}));
@@ -26,11 +26,24 @@ Machine::Machine(Behaviours& behaviours) : behaviours_(&behaviours) {
 void Machine::place(ThreadId thread, NodeId node) {
   if (thread >= nodes_.size()) nodes_.resize(thread + 1);
   nodes_[thread] = node;
-  started_ |= only(thread);
-  alive_ |= only(thread);
-  if (!action_of(thread).is_last()) return;
-  alive_ &= ~only(thread);
-  memory_.end_thread(thread);
+  if (action_of(thread).is_last()) memory_.end_thread(thread);
+}
+
+const Outlook::Future& Machine::future_of(ThreadId thread) const {
+  static constexpr Outlook::Future kNothing;
+  return action_of(thread).is_last() ? kNothing : outlook_->from(nodes_[thread]);
+}
+
+WeakMemory::Users Machine::users_of(Location location) const {
+  WeakMemory::Users users;
+  Outlook::Locations bit = outlook_->bit_of(location);
+  for (ThreadId thread = 0; thread < nodes_.size(); ++thread) {
+    const Outlook::Future& future = future_of(thread);
+    if (future.plain_loads & bit) users.plain_loaders |= only(thread);
+    if (future.weak_accesses & bit) users.weak_users |= only(thread);
+    if (future.volatile_accesses & bit) users.volatile_users |= only(thread);
+  }
+  return users;
 }
 
 bool Machine::is_waiting(ThreadId thread) const { return std::ranges::count(waiters_, thread, &Waiter::thread) != 0; }
@@ -89,11 +102,18 @@ void Machine::add_moves(ThreadId thread, std::vector<Move>& moves) const {
 // stores because the others may still read older ones, and put their own before it.
 bool Machine::commutes_with_others(ThreadId thread) const {
   const Action& action = action_of(thread);
+  if (action.kind == ActionKind::kStore && !action.is_volatile()) return true;
+  if (action.loads() || action.stores()) {
+    // A volatile load obliges later ones to read no older store.
+    bool is_unnoticed =
+        action.kind == ActionKind::kLoad && (!action.is_volatile() || memory_.has_one_store(action.location));
+    Outlook::Locations conflicts = 0;
+    for (ThreadId other = 0; other < nodes_.size(); ++other) {
+      if (other != thread) conflicts |= future_of(other).stores | (is_unnoticed ? 0 : future_of(other).reads);
+    }
+    return !(conflicts & outlook_->bit_of(action.location));
+  }
   switch (action.kind) {
-    case ActionKind::kLoad:
-      return !action.is_volatile() &&
-             !(behaviours_->usage().of(action.location).storers & (alive_ | ~started_) & ~only(thread));
-    case ActionKind::kStore: return !action.is_volatile();
     case ActionKind::kFence: return action.fence != Fence::kFull;
     case ActionKind::kFreeze:
     case ActionKind::kUnlock:
@@ -122,12 +142,12 @@ void Machine::add_promises(History history, std::vector<Move>& moves) const {
   std::vector<Location> wanted;
   for (ThreadId thread = 0; thread < nodes_.size(); ++thread) {
     if (!is_worth_overtaking(action_of(thread))) continue;
+    const Outlook::Future& future = future_of(thread);
     wanted.clear();
     for (ThreadId reader = 0; reader < nodes_.size(); ++reader) {
       const Action& action = action_of(reader);
       if (reader == thread || !action.loads()) continue;
-      LocationUse use = behaviours_->usage().of(action.location);
-      if (use.storers & use.weak_users & only(thread)) wanted.push_back(action.location);
+      if (future.stores & future.weak_accesses & outlook_->bit_of(action.location)) wanted.push_back(action.location);
     }
     if (wanted.empty()) continue;
     for (NodeId store : Lookahead(*behaviours_, memory_, history, thread).find_early_stores(nodes_[thread], wanted)) {
@@ -203,7 +223,7 @@ std::optional<Effect> Machine::make(const Move& move, History history) {
       return std::nullopt;
     place(thread, next);
   }
-  has_lost_executions_ |= !memory_.forget(behaviours_->usage(), alive_, ~started_);
+  has_lost_executions_ |= !memory_.forget([&](Location location) { return users_of(location); });
   return memory_.is_overfull() ? std::nullopt : std::optional(effect);
 }
 
@@ -268,7 +288,13 @@ bool Machine::have_actors_ended() const {
 }
 
 uint64_t Machine::hash() const {
-  uint64_t hash = memory_.hash();
+  Outlook::Locations reads = 0;
+  ThreadSet fencers = 0;
+  for (ThreadId thread = 0; thread < nodes_.size(); ++thread) {
+    reads |= future_of(thread).reads;
+    if (future_of(thread).has_acquire_fence) fencers |= only(thread);
+  }
+  uint64_t hash = memory_.hash([&](Location location) { return outlook_->matters(location, reads); }, fencers);
   for (NodeId node : nodes_) hash = mix(hash, node);
   for (const Waiter& waiter : waiters_) hash = mix(hash, uint64_t{waiter.thread} << 32 | waiter.monitor);
   return hash;

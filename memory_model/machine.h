@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "memory_model/behaviours.h"
+#include "memory_model/outlook.h"
 #include "memory_model/weak_memory.h"
 
 namespace weft::model {
@@ -32,7 +32,8 @@ struct Effect {
 class Machine {
  public:
   // The state before any move.
-  explicit Machine(Behaviours& behaviours);
+  Machine(Behaviours& behaviours, const Outlook& outlook);
+  Machine first_state() const { return {*behaviours_, *outlook_}; }
 
   // With `reduce`, leaves out moves whose order makes no difference to what can happen in the end.
   void list_moves(History history, bool reduce, std::vector<Move>& moves) const;
@@ -61,6 +62,8 @@ class Machine {
   };
 
   const Action& action_of(ThreadId thread) const { return (*behaviours_)[nodes_[thread]].action; }
+  const Outlook::Future& future_of(ThreadId thread) const;
+  WeakMemory::Users users_of(Location location) const;
   bool is_waiting(ThreadId thread) const;
   void add_moves(ThreadId thread, std::vector<Move>& moves) const;
   void add_update_moves(ThreadId thread, std::vector<Move>& moves) const;
@@ -72,10 +75,11 @@ class Machine {
   void place(ThreadId thread, NodeId node);
 
   Behaviours* behaviours_;
+  const Outlook* outlook_;
   WeakMemory memory_;
   std::vector<NodeId> nodes_;
   std::vector<Waiter> waiters_;  // Sorted.
-  ThreadSet started_ = 0, alive_ = 0, promisers_ = 0;
+  ThreadSet promisers_ = 0;
   WeakMemory::Tag moves_made_ = 0;
   bool has_lost_executions_ = false;
 };

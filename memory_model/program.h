@@ -43,6 +43,8 @@ class Program {
   virtual void advance(ThreadId thread, Value result) = 0;
   // Ends a run whose actors have all ended.
   virtual Conclusion conclude(std::span<const FinalValue> memory) = 0;
+  // Whether conclude() has been seen to depend on the location's final value.
+  virtual bool is_judged(Location /*location*/) const { return true; }
   // True, once, if the program has found that what it took for private is an action. All earlier runs are then void.
   virtual bool take_revision() { return false; }
   // Why a thread that seems stuck may not be, or null.

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/clock.h"
+#include "memory_model/state_graph.h"
 
 namespace weft::model {
 namespace {
@@ -17,79 +18,9 @@ constexpr size_t kLongestFirstWalk = 2'000, kLongestWalk = 20'000;
 // The library's caches make a few runs differ from those before.
 constexpr uint32_t kMaxDeviations = 32;
 constexpr size_t kMaxEndings = 10'000;
-
-// The moves that have led to a state, and the steps among them.
-struct Trail {
-  void add(const Move& move) {
-    moves.push_back(move);
-    if (move.kind != Move::Kind::kPromise) steps.push_back(move.step);
-  }
-
-  std::vector<Move> moves;
-  std::vector<Step> steps;
-};
+constexpr uint32_t kStatesPerClockRead = 8;
 
 using TrailSource = FunctionRef<const Trail&()>;
-
-// The states that the exhaustive search has found, numbered in that order.
-class StateGraph {
- public:
-  explicit StateGraph(uint64_t first_hash) : numbers_{{first_hash, 0}}, arrivals_(1) {}
-
-  // True if the state is new.
-  bool add_edge(uint32_t from, const Move& move, uint64_t hash) {
-    auto [entry, is_new] = numbers_.try_emplace(hash, size());
-    if (is_new) arrivals_.push_back({from, move});
-    edges_.push_back({entry->second, from});
-    return is_new;
-  }
-
-  Trail trail_to(uint32_t state) const {
-    std::vector<const Move*> backwards;
-    for (; state != 0; state = arrivals_[state].from) backwards.push_back(&arrivals_[state].move);
-    Trail trail;
-    std::for_each(backwards.rbegin(), backwards.rend(), [&](const Move* move) { trail.add(*move); });
-    return trail;
-  }
-
-  // The first of `candidates` that leads to none of `exits`, and only to states that were found before it.
-  std::optional<uint32_t> find_trap(std::vector<uint32_t> exits, const std::vector<bool>& candidates) {
-    std::ranges::sort(edges_, {}, &Edge::to);
-    std::vector<bool> is_free(size());
-    for (uint32_t state : exits) is_free[state] = true;
-    while (!exits.empty()) {
-      uint32_t state = exits.back();
-      exits.pop_back();
-      for (const Edge& edge : std::ranges::equal_range(edges_, state, {}, &Edge::to)) {
-        if (!is_free[edge.from]) exits.push_back(edge.from);
-        is_free[edge.from] = true;
-      }
-    }
-    for (const Edge& edge : edges_) {
-      if (edge.to > edge.from && candidates[edge.to]) is_free[edge.from] = true;
-    }
-    for (uint32_t state = 0; state < size(); ++state) {
-      if (candidates[state] && !is_free[state]) return state;
-    }
-    return std::nullopt;
-  }
-
-  uint32_t size() const { return static_cast<uint32_t>(arrivals_.size()); }
-  size_t size_in_bytes() const { return arrivals_.size() * (sizeof(Arrival) + 48) + edges_.size() * sizeof(Edge); }
-
- private:
-  struct Arrival {
-    uint32_t from;
-    Move move;
-  };
-  struct Edge {
-    uint32_t to, from;
-  };
-
-  std::unordered_map<uint64_t, uint32_t> numbers_;
-  std::deque<Arrival> arrivals_;
-  std::deque<Edge> edges_;
-};
 
 class Search {
  public:
@@ -98,18 +29,22 @@ class Search {
   SearchResult run() {
     int64_t now = monotonic_nanos();
     int64_t exhaustive_deadline = now + (options_.deadline - now) / 4 * 3;
-    bool is_exhausted = false;
-    do {
+    Pass pass = Pass::kOutdated;
+    while (pass == Pass::kOutdated) {
       for (uint32_t quiet = 0; quiet < kQuietWalks && may_go_on(exhaustive_deadline);)
         quiet = walk(kLongestFirstWalk) ? quiet + 1 : 0;
-      is_exhausted = visit_all_states(exhaustive_deadline);
-    } while (!renew_if_outdated());
-    while (!is_exhausted && may_go_on(options_.deadline)) walk(kLongestWalk);
+      do pass = visit_all_states(exhaustive_deadline);
+      while (pass == Pass::kTooHopeful);
+      if (!renew_if_outdated()) pass = Pass::kOutdated;
+    }
+    while (pass != Pass::kExhausted && may_go_on(options_.deadline)) walk(kLongestWalk);
     result_.runs = behaviours_.runs();
     return std::move(result_);
   }
 
  private:
+  enum class Pass { kExhausted, kCutShort, kOutdated, kTooHopeful };
+
   // The fewer moves the better, and then the fewer stale loads; but one that knows of more sharing tells more.
   struct Merit {
     uint32_t revision;
@@ -136,21 +71,20 @@ class Search {
   // True if all was up to date.
   bool renew_if_outdated() {
     if (!behaviours_.is_outdated()) return true;
-    if (behaviours_.renew()) {
-      ++revision_;
-      conclusions_.clear();
-    }
+    behaviours_.clear();
+    ++revision_;
+    conclusions_.clear();
     result_.limit.clear();
     return false;
   }
 
-  void record(const Conclusion& conclusion, std::span<const Move> moves) {
+  void record(const Conclusion& conclusion, const Machine& machine, std::span<const Move> moves) {
     if (conclusion.ending == Ending::kUnknown) return note_limit(conclusion.text);
     auto [entry, is_new] = merits_.try_emplace(conclusion);
     Merit& best = entry->second;
     bool has_rival = !is_new && best.revision == revision_;
     if (has_rival && std::pair(best.moves, best.stale_loads) <= std::pair(moves.size(), size_t{0})) return;
-    Witness witness = explain(behaviours_, moves, conclusion.ending);
+    Witness witness = explain(behaviours_, machine.first_state(), moves, conclusion.ending);
     if (has_rival && best.moves == moves.size() && best.stale_loads <= witness.stale_loads) return;
     best = {revision_, moves.size(), witness.stale_loads};
     result_.endings[conclusion] = std::move(witness);
@@ -163,7 +97,7 @@ class Search {
     for (NodeId node : machine.nodes()) key = mix(key, node);
     machine.memory().for_each_final_value([&](Location location, Value value) {
       memory.push_back({location, value});
-      key = mix(mix(key, location), value);
+      if (program_.is_judged(location)) key = mix(mix(key, location), value);
     });
     auto known = conclusions_.find(key);
     if (known == conclusions_.end()) {
@@ -174,7 +108,7 @@ class Search {
     if (behaviours_.is_outdated()) return;
     std::vector<Move> moves = trail.moves;
     moves.insert(moves.end(), spins.begin(), spins.end());
-    record(known->second, moves);
+    record(known->second, machine, moves);
   }
 
   std::string remark_of(const Machine& machine, ThreadId thread) const {
@@ -209,7 +143,8 @@ class Search {
 
   // False if it has learnt something that outdates what went before.
   bool walk(size_t longest) {
-    Machine machine(behaviours_);
+    Outlook anything;
+    Machine machine(behaviours_, anything);
     Trail trail;
     uint64_t run_length = uint64_t{1} << random_() % 6;
     while (!behaviours_.is_outdated() && trail.moves.size() < longest && may_go_on(options_.deadline)) {
@@ -226,10 +161,10 @@ class Search {
     return renew_if_outdated();
   }
 
-  // True if no state is left.
-  bool visit_all_states(int64_t deadline) {
-    if (!may_go_on(deadline)) return false;
-    std::deque<Machine> waiting{Machine(behaviours_)};
+  Pass visit_all_states(int64_t deadline) {
+    if (!may_go_on(deadline)) return Pass::kCutShort;
+    Outlook outlook(behaviours_);
+    std::deque<Machine> waiting{Machine(behaviours_, outlook)};
     size_t waiting_bytes = waiting.front().size_in_bytes();
     StateGraph graph(waiting.front().hash());
     std::vector<uint32_t> exits;
@@ -237,10 +172,15 @@ class Search {
     Machine next = waiting.front();
     for (uint32_t state = 0; !waiting.empty(); ++state, waiting.pop_front()) {
       result_.states = graph.size();
-      if (behaviours_.is_outdated() || !may_go_on(deadline)) return false;
+      if (behaviours_.is_outdated()) return Pass::kOutdated;
+      if (state % kStatesPerClockRead == 0 && !may_go_on(deadline)) return Pass::kCutShort;
+      if (state == next_review_) {
+        next_review_ *= 2;
+        if (!outlook.is_confirmed_by(Outlook(behaviours_))) return Pass::kTooHopeful;
+      }
       if (waiting_bytes + graph.size_in_bytes() > options_.max_bytes) {
         note_limit(fmt::format("its states did not fit in {} MiB", options_.max_bytes >> 20));
-        return false;
+        return Pass::kCutShort;
       }
       const Machine& machine = waiting.front();
       std::optional<Trail> trail;
@@ -248,7 +188,7 @@ class Search {
       is_real.push_back(!machine.has_promises());
       if (examine(machine, get_trail, options_.reduce)) exits.push_back(state);
       for (const Move& move : moves_) {
-        if (behaviours_.is_outdated()) return false;
+        if (behaviours_.is_outdated()) return Pass::kOutdated;
         next = machine;
         bool leads_on = next.make(move, [&] { return std::span(get_trail().steps); }).has_value();
         if (next.has_lost_executions())
@@ -259,14 +199,14 @@ class Search {
       }
       waiting_bytes -= machine.size_in_bytes();
     }
-    if (behaviours_.is_outdated()) return false;
+    if (behaviours_.is_outdated()) return Pass::kOutdated;
+    if (!outlook.is_confirmed_by(Outlook(behaviours_))) return Pass::kTooHopeful;
     if (std::optional<uint32_t> trap = graph.find_trap(std::move(exits), is_real))
-      conclude_livelock(graph.trail_to(*trap));
-    return true;
+      conclude_livelock(next.first_state(), graph.trail_to(*trap));
+    return Pass::kExhausted;
   }
 
-  void conclude_livelock(const Trail& trail) {
-    Machine machine(behaviours_);
+  void conclude_livelock(Machine machine, const Trail& trail) {
     for (const Move& move : trail.moves) machine.make(move, [] { return std::span<const Step>(); });
     conclude(machine, trail, Ending::kEndless);
   }
@@ -278,6 +218,8 @@ class Search {
   std::map<Conclusion, Merit> merits_;
   std::unordered_map<uint64_t, Conclusion> conclusions_;
   uint32_t revision_ = 0;
+  // A pass this long looks whether its outlook still holds. So those that are repeated cost little beside the last.
+  uint32_t next_review_ = 1024;
   std::mt19937_64 random_;  // The same walks each time.
   std::vector<Move> moves_;
 };

@@ -1,7 +1,8 @@
 // Finds every way in which a program can end.
 //
 // A few random walks learn what the threads share. Then a breadth-first search visits each state of the machine once,
-// which makes loops finite and finds short executions first. If that does not end in time, random walks use the rest.
+// which makes loops finite and finds short executions first. It is repeated until it has learnt nothing that it should
+// have known from the start. If that does not end in time, random walks use the rest.
 #pragma once
 
 #include <cstdint>

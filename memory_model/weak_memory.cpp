@@ -238,7 +238,7 @@ void WeakMemory::start_thread(ThreadId thread, ThreadId parent) {
 }
 
 // Whether it would make a difference to `use` if the oldest store were gone and the next were known to all.
-bool WeakMemory::is_oldest_needed(const LocationUse& use, Range range) const {
+bool WeakMemory::is_oldest_needed(const Users& use, Range range) const {
   auto is_past_oldest = [&](uint32_t thread) {
     Stores known = threads_[thread].current.known;
     if (use.plain_loaders == 0)
@@ -258,21 +258,13 @@ void WeakMemory::drop_oldest(Range range) {
   change_all_sets([below = store_bit(range.first) - 1](Stores& set) { set = (set & below) | (set >> 1 & ~below); });
 }
 
-bool WeakMemory::forget(const Usage& usage, ThreadSet alive, ThreadSet unborn) {
-  // A thread that has yet to start will know what its parent knows.
-  auto heirs = [&](ThreadSet threads) { return threads & unborn ? alive : threads & alive; };
+bool WeakMemory::forget(FunctionRef<Users(Location)> users_of) {
   for (uint32_t first = 0; first < recent_.size();) {
     Range range = range_of(recent_[first].location);
-    LocationUse use = usage.of(recent_[first].location);
-    use = {heirs(use.plain_loaders), heirs(use.weak_users), heirs(use.volatile_users)};
+    Users use = users_of(recent_[first].location);
     for (; range.count != 0 && !recent_[first].promiser && !is_oldest_needed(use, range); --range.count)
       drop_oldest(range);
     first += range.count;
-  }
-  for (ThreadId thread = 0; thread < threads_.size(); ++thread) {
-    ThreadViews& views = threads_[thread];
-    if (!(usage.fenced_acquirers & only(thread))) views.acquirable = {};
-    views.acquirable.known &= ~views.current.known;
   }
   if (!is_overfull()) return true;
 
@@ -293,8 +285,7 @@ void WeakMemory::for_each_final_value(FunctionRef<void(Location, Value)> visit) 
   }
 }
 
-uint64_t WeakMemory::hash() const {
-  // Most sets are empty, and the parts of a record are hashed side by side.
+uint64_t WeakMemory::hash(FunctionRef<bool(Location)> matters, ThreadSet fencers) const {
   auto of_view = [](const View& view) { return view.frozen ? mix(view.known, view.frozen) : view.known; };
   auto of_store = [&](const Store& store) {
     uint64_t kind = uint64_t{store.location} << 32 | store.promiser << 3 | store.is_plain << 2 | store.is_update << 1 |
@@ -303,11 +294,15 @@ uint64_t WeakMemory::hash() const {
     return store.fenced | store.overwritten ? mix(mix(hash, store.fenced), store.overwritten) : hash;
   };
   uint64_t hash = mix(0, of_view(ordered_));
-  for (const Cell& each : cells_) hash = mix(hash, mix(of_store(each.oldest), of_view(each.synchronized)));
+  for (const Cell& each : cells_) {
+    if (matters(each.oldest.location)) hash = mix(hash, mix(of_store(each.oldest), of_view(each.synchronized)));
+  }
   for (const Store& each : recent_) hash = mix(hash, of_store(each));
-  for (const ThreadViews& each : threads_) {
-    hash = mix(hash, mix(mix(mix(mix(0, of_view(each.current)), of_view(each.acquirable)), of_view(each.at_fence)),
-                         each.fenced));
+  for (ThreadId thread = 0; const ThreadViews& each : threads_) {
+    View fenced_in = each.current;
+    if (fencers & only(thread++)) fenced_in |= each.acquirable;
+    hash = mix(hash,
+               mix(mix(mix(mix(0, of_view(each.current)), of_view(fenced_in)), of_view(each.at_fence)), each.fenced));
   }
   return hash;
 }

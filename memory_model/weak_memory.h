@@ -42,6 +42,7 @@ class WeakMemory {
   // What a store may directly follow, oldest first.
   void for_each_place(ThreadId thread, const Action& action, FunctionRef<void(Position)> visit) const;
   Tag tag_at(Location location, Position position) const;
+  bool has_one_store(Location location) const { return range_of(location).count == 0; }
 
   // An update is a load and then, if it succeeds, a store after the same position.
   Value load(ThreadId thread, const Action& action, Position position);
@@ -70,15 +71,22 @@ class WeakMemory {
   void start_thread(ThreadId thread, ThreadId parent);
   void end_thread(ThreadId thread) { threads_[thread] = {}; }
 
-  // Call after each store. `alive` have started and not ended, and `unborn` have not started. False if, for lack of
-  // room, it dropped a store that was still readable; that loses executions but invents none.
-  bool forget(const Usage& usage, ThreadSet alive, ThreadSet unborn);
+  // The threads that may still access a location.
+  struct Users {
+    ThreadSet plain_loaders = 0;
+    ThreadSet weak_users = 0;  // With an access that is not volatile.
+    ThreadSet volatile_users = 0;
+  };
+  // Call after each store. False if, for lack of room, it dropped a store that was still readable. That loses
+  // executions but invents none, and so does naming too few users.
+  bool forget(FunctionRef<Users(Location)> users_of);
   // If so even after forget(), promises are in the way, and there must be no further store.
   bool is_overfull() const { return recent_.size() > kMaxRecentStores; }
 
   // The last store of each location that has had one.
   void for_each_final_value(FunctionRef<void(Location, Value)> visit) const;
-  uint64_t hash() const;
+  // Leaves out the locations that no longer matter, and what only an acquire fence would use in all but `fencers`.
+  uint64_t hash(FunctionRef<bool(Location)> matters, ThreadSet fencers) const;
   size_t size_in_bytes() const;
 
   static constexpr size_t kMaxRecentStores = 62;
@@ -138,7 +146,7 @@ class WeakMemory {
   Overwritten overwritten_by(Stores known, Range range) const;
   Stores with_overwritten(uint32_t index, Range range) const;
   uint32_t insert(ThreadId thread, const Action& action, Position after, Value value, Tag tag);
-  bool is_oldest_needed(const LocationUse& use, Range range) const;
+  bool is_oldest_needed(const Users& use, Range range) const;
   void drop_oldest(Range range);
   template <typename Change>
   void change_all_sets(Change change);

@@ -46,8 +46,8 @@ std::string_view mode_adverb(AccessMode mode, std::string_view ordered) {
 
 class Narrator {
  public:
-  Narrator(Behaviours& behaviours, std::span<const Move> moves)
-      : behaviours_(behaviours), program_(behaviours.program()), machine_(behaviours), events_(moves.size()) {
+  Narrator(const Behaviours& behaviours, Machine first, std::span<const Move> moves)
+      : behaviours_(behaviours), program_(behaviours.program()), machine_(std::move(first)), events_(moves.size()) {
     record(moves);
     while (Event* next = choose_next()) list(*next);
   }
@@ -211,7 +211,7 @@ class Narrator {
       widths_[column] = std::max(widths_[column], rows_.back()[column].size());
   }
 
-  Behaviours& behaviours_;
+  const Behaviours& behaviours_;
   const Program& program_;
   Machine machine_;
   std::vector<Event> events_;  // A store's tag is its index plus one.
@@ -224,8 +224,8 @@ class Narrator {
 
 }  // namespace
 
-Witness explain(Behaviours& behaviours, std::span<const Move> moves, Ending ending) {
-  return Narrator(behaviours, moves).tell(ending);
+Witness explain(const Behaviours& behaviours, Machine first, std::span<const Move> moves, Ending ending) {
+  return Narrator(behaviours, std::move(first), moves).tell(ending);
 }
 
 }  // namespace weft::model

@@ -14,8 +14,8 @@ struct Witness {
   size_t stale_loads = 0;
 };
 
-// `moves` have been made before, from the first state. Unless the execution has completed, the last lines say where
-// each thread is left.
-Witness explain(Behaviours& behaviours, std::span<const Move> moves, Ending ending);
+// `moves` have been made before, from the first state, which is `first`. Unless the execution has completed, the last
+// lines say where each thread is left.
+Witness explain(const Behaviours& behaviours, Machine first, std::span<const Move> moves, Ending ending);
 
 }  // namespace weft::model

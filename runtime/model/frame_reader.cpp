@@ -39,9 +39,8 @@ void apply_to_stack(const Method& method, uint32_t bci, SlotTypes& stack) {
 
 bool is_machinery_method(const Method& method) {
   constexpr std::string_view kClasses[] = {
-      "java/lang/Class",     "java/lang/ClassLoader",   "java/lang/ClassValue",
-      "java/lang/Module",    "java/lang/Runtime",       "java/lang/Thread$ThreadIdentifiers",
-      "java/io/PrintStream", "java/util/ServiceLoader", "java/lang/invoke/VarHandle",
+      "java/lang/Class",   "java/lang/ClassLoader", "java/lang/ClassValue",    "java/lang/Module",
+      "java/lang/Runtime", "java/io/PrintStream",   "java/util/ServiceLoader", "java/lang/invoke/VarHandle",
   };
   std::string_view holder = method.holder->name->view();
   if (std::ranges::count(kClasses, holder) != 0) return !method.name->view().ends_with("Fence");
@@ -87,23 +86,21 @@ const FrameReader::Shape& FrameReader::shape_of(Thread& self, const Method& meth
   return *(shape = std::make_unique<Shape>(method));
 }
 
-uint64_t FrameReader::add_frame(Thread& self, InterpretedFrame& frame, uint64_t hash) {
+void FrameReader::visit_frame(Thread& self, InterpretedFrame& frame, ValueVisitor visit) {
   const Method& method = *frame.method;
   auto add = [&](Slot slot, BasicType type) {
-    if (type == BasicType::kVoid) return;
-    hash = mix(hash, type == BasicType::kReference ? names_.name_of(self, from_slot<Ref>(slot)) : bits_of(slot, type));
+    if (type != BasicType::kVoid) visit(slot, type);
   };
   auto add_all = [&](const Slot* first, const SlotTypes& types, size_t count) {
     for (size_t i = 0; i < count; ++i) add(*(first - i), types[i]);
   };
-  hash = mix(mix(hash, to_slot(&method)), frame.bci());
+  add(to_slot(&method) << 16 | frame.bci(), BasicType::kLong);
   add(to_slot(frame.locked), BasicType::kReference);
   if (!frame.pc) {
     SlotTypes arguments(method.is_static() ? 0 : 1, BasicType::kReference);
     for_each_parameter(method.descriptor->view(),
                        [&](std::string_view each) { push_type(arguments, basic_type_of(each[0])); });
-    add_all(frame.locals(), arguments, arguments.size());
-    return hash;
+    return add_all(frame.locals(), arguments, arguments.size());
   }
   const Shape& shape = shape_of(self, method);
   for (uint32_t local = 0; local < method.max_locals; ++local) {
@@ -111,14 +108,24 @@ uint64_t FrameReader::add_frame(Thread& self, InterpretedFrame& frame, uint64_t 
       add(*(frame.locals() - local), shape.flow.type_of_local(frame.bci(), local));
   }
   add_all(frame.stack(), shape.stacks.at(frame.bci()), frame.stack_depth);
-  return hash;
+}
+
+void FrameReader::for_each_value(Thread& self, ValueVisitor visit) {
+  visit(to_slot(self.pending_exception), BasicType::kReference);
+  for (FrameIterator frames(self.last_frame); !frames.done(); frames.next())
+    visit_frame(self, *frames.link().interpreted(), visit);
 }
 
 uint64_t FrameReader::fingerprint(Thread& self) {
-  uint64_t hash = mix(0, names_.name_of(self, self.pending_exception));
-  for (FrameIterator frames(self.last_frame); !frames.done(); frames.next())
-    hash = add_frame(self, *frames.link().interpreted(), hash);
+  uint64_t hash = 0;
+  for_each_value(self, [&](Slot slot, BasicType type) {
+    hash = mix(hash, type == BasicType::kReference ? names_.name_of(self, from_slot<Ref>(slot)) : bits_of(slot, type));
+  });
   return hash;
+}
+
+const Method& caller_of_newest_method(Thread& self) {
+  return *caller_of(self.last_frame.interpreted()).interpreted()->method;
 }
 
 bool is_library_method(const Method& method) { return method.holder->loader_data == &boot_loader_data(); }

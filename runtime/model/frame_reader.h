@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/function_ref.h"
 #include "runtime/model/object_names.h"
 
 namespace weft::model {
@@ -14,7 +15,10 @@ class FrameReader {
   explicit FrameReader(ObjectNames& names);
   ~FrameReader();
 
-  // A hash of where each frame stands, and of the values in it that can still matter.
+  // The values in the frames that can still matter, and a long that says where each frame stands.
+  using ValueVisitor = FunctionRef<void(Slot value, BasicType type)>;
+  void for_each_value(Thread& self, ValueVisitor visit);
+  // A hash of those.
   uint64_t fingerprint(Thread& self);
   // Whether the library is at work on its own machinery, such as linking a method handle or printing, and not on the
   // test's behalf. That keeps its effects from run to run, and is never interleaved.
@@ -24,7 +28,7 @@ class FrameReader {
   struct Shape;
 
   const Shape& shape_of(Thread& self, const Method& method);
-  uint64_t add_frame(Thread& self, InterpretedFrame& frame, uint64_t hash);
+  void visit_frame(Thread& self, InterpretedFrame& frame, ValueVisitor visit);
 
   ObjectNames& names_;
   std::unordered_map<const Method*, std::unique_ptr<Shape>> shapes_;
@@ -32,6 +36,7 @@ class FrameReader {
 };
 
 bool is_library_method(const Method& method);
+const Method& caller_of_newest_method(Thread& self);
 // Whether the application called the library's `class_name`, and that the newest method, with nothing else between.
 bool is_called_by_application(Thread& self, std::string_view class_name);
 std::string source_position(const Method& method, uint32_t bci);

@@ -68,6 +68,7 @@ JavaProgram::~JavaProgram() {
 }
 
 void JavaProgram::restart() {
+  world_.is_concluding = false;
   for (ThreadId child = actor_count(); child < world_.threads.size(); ++child) world_.threads[child]->stop();
   main_->start([this](Thread& self) -> Result<> {
     world_.heap.end_run();
@@ -128,6 +129,7 @@ Result<> JavaProgram::find_outcome(Thread& self, std::span<const FinalValue> mem
 
 Conclusion JavaProgram::conclude(std::span<const FinalValue> memory) {
   std::string outcome;
+  world_.is_concluding = true;
   main_->start([&](Thread& self) { return find_outcome(self, memory, outcome); });
   switch (main_->pending().kind) {
     case ActionKind::kEnd: return {Ending::kCompleted, outcome};

@@ -26,6 +26,7 @@ class JavaProgram final : public Program {
   Snapshot snapshot(ThreadId thread) override;
   void advance(ThreadId thread, Value result) override;
   Conclusion conclude(std::span<const FinalValue> memory) override;
+  bool is_judged(Location location) const override { return world_.has_finalizers || world_.heap.is_judged(location); }
   bool take_revision() override { return world_.heap.take_revision(); }
   const char* doubt_about_progress() const override;
 

@@ -6,6 +6,8 @@ namespace {
 
 // The first use of a class is no sign that every run will have one.
 constexpr uint32_t kMaxDisturbances = 16;
+// Each thread numbers its children by itself, the same in every run, and far above the real threads.
+constexpr uint64_t kModelThreadIds = 1'000'000'000;
 constexpr Variable::Part kHalves[] = {Variable::Part::kLowHalf, Variable::Part::kHighHalf};
 
 size_t element_size_of(Ref array) { return size_t{1} << array->klass()->element_shift; }
@@ -13,6 +15,7 @@ size_t element_size_of(Ref array) { return size_t{1} << array->klass()->element_
 }  // namespace
 
 Action ModelThread::access_to(Variable& variable, ActionKind kind) {
+  note_escape(variable.object);
   return {.kind = kind,
           .is_reference = variable.type == BasicType::kReference,
           .through_final =
@@ -22,6 +25,7 @@ Action ModelThread::access_to(Variable& variable, ActionKind kind) {
 }
 
 Value ModelThread::read(Variable& variable, AccessMode mode) {
+  variable.is_judged |= is_alone() && world_.is_concluding;
   if (is_alone()) return world_.heap.read(self_, variable);
   world_.heap.note_use(variable, id_, false, mode != AccessMode::kPlain);
   auto load_part = [&](Variable& part) {
@@ -45,7 +49,9 @@ Value ModelThread::read(Variable& variable, AccessMode mode) {
 
 void ModelThread::write_privately(Variable& variable, Value value) {
   uint64_t place = mix(0, variable.location);
-  private_values_ ^= mix(place, world_.heap.read(self_, variable)) ^ mix(place, value);
+  uint64_t change = mix(place, world_.heap.read(self_, variable)) ^ mix(place, value);
+  private_values_ ^= change;
+  if (auto temporary = temporaries_.find(variable.object); temporary != temporaries_.end()) temporary->second ^= change;
   world_.heap.write(self_, variable, value);
 }
 
@@ -68,6 +74,7 @@ void ModelThread::write(Variable& variable, AccessMode mode, Value value) {
 }
 
 Value ModelThread::change(Variable& variable, AccessMode load_mode, AccessMode store_mode, const AtomicUpdate& update) {
+  variable.is_judged |= is_alone() && world_.is_concluding;
   if (!is_alone()) {
     world_.heap.note_use(variable, id_, true, true);
     // It may fail with no other thread in sight, and only an action has a choice of results.
@@ -102,6 +109,7 @@ bool ModelThread::is_one_variable(const Access& access) {
 
 Slot ModelThread::load(Thread& self, const Access& access) {
   bool is_constant = access.field && access.field->is_static() && access.field->is_final();
+  if (!is_constant && is_alone() && world_.is_concluding) world_.heap.note_judged(self, access);
   if (is_constant || is_alone() || is_unobserved()) return Observer::load(self, access);
   progress_ = 0;
   if (is_one_variable(access)) {
@@ -140,6 +148,8 @@ bool ModelThread::needs_no_record(Ref target) {
 }
 
 void ModelThread::store(Thread& self, const Access& access, Slot value) {
+  if (access.type == BasicType::kReference && !temporaries_.empty())
+    note_escape(world_.names.find(self, from_slot<Ref>(value)));
   if (is_unobserved()) {
     note_unobserved_store(access);
     return Observer::store(self, access, value);
@@ -163,10 +173,13 @@ void ModelThread::store(Thread& self, const Access& access, Slot value) {
 }
 
 Slot ModelThread::update(Thread& self, const Access& access, AccessMode store_mode, const AtomicUpdate& update) {
+  if (access.type == BasicType::kReference) note_escape(world_.names.find(self, from_slot<Ref>(update.operand)));
   if (is_unobserved()) {
     note_unobserved_store(access);
     return Observer::update(self, access, store_mode, update);
   }
+  if (!access.object && caller_of_newest_method(self).holder->name->view() == "java/lang/Thread$ThreadIdentifiers")
+    return kModelThreadIds * (id_ + 1) + thread_ids_made_++;
   progress_ = 0;
   is_one_variable({access.object, access.offset, access.type, AccessMode::kVolatile});
   AtomicUpdate named = update;
@@ -182,7 +195,8 @@ void ModelThread::fence(Thread& self, Fence fence) {
   perform({.kind = ActionKind::kFence, .fence = fence});
 }
 
-bool ModelThread::allows_bulk_access(Thread&, const MemoryRange&, const MemoryRange& to) {
+bool ModelThread::allows_bulk_access(Thread& self, const MemoryRange& from, const MemoryRange& to) {
+  if (is_alone() && world_.is_concluding) world_.heap.note_all_judged(self, from.object);
   bool allows = is_unobserved() || needs_no_record(to.object);
   unobserved_stores_ += allows;
   return allows;

@@ -67,7 +67,7 @@ Variable& ModelHeap::monitor(Thread& self, Ref object) {
   return find_or_add(names_.name_of(self, object), 0, BasicType::kVoid, Part::kMonitor);
 }
 
-const Variable* ModelHeap::find(Thread& self, const Access& access) const {
+Variable* ModelHeap::find(Thread& self, const Access& access) {
   auto entry = by_key_.find(variable_key(names_.find(self, access.object), access.offset, Part::kWhole));
   return entry == by_key_.end() ? nullptr : &variables_[entry->second];
 }
@@ -77,6 +77,18 @@ void ModelHeap::note_use(Variable& variable, ThreadId thread, bool writes, bool 
   if (writes) variable.writers |= only(thread);
   if (is_atomic && !std::exchange(variable.is_atomic, true) && variable.is_shared && variable.is_wide()) revise();
   if (variable.writers != 0 && !std::has_single_bit(variable.users)) share(variable);
+}
+
+void ModelHeap::note_judged(Thread& self, const Access& access) {
+  Variable* variable = find(self, access);
+  if (variable && size_of(variable->type) == size_of(access.type) && !variable->is_wide())
+    variable->is_judged = true;
+  else if (variable || (access.object && access.object->klass()->is_array()))
+    note_all_judged(self, access.object);
+}
+
+bool ModelHeap::is_judged(Location location) const {
+  return variables_[location].is_judged || judged_objects_.contains(variables_[location].object);
 }
 
 void ModelHeap::share(Variable& variable) {
@@ -130,6 +142,7 @@ std::string ModelHeap::name_of(Location location) const {
 std::string ModelHeap::text_of(Location location, Value value) const {
   const Variable& variable = variables_[location];
   if (variable.part != Part::kWhole) return fmt::format("{:#x}", value);
+  if (variable.suffix == ".eetop") return value ? "alive" : "not alive";
   switch (variable.type) {
     case BasicType::kReference: return names_.label(static_cast<ObjectName>(value));
     case BasicType::kBoolean: return value ? "true" : "false";

@@ -31,6 +31,7 @@ struct Variable {
   BasicType type;
   Part part = Part::kWhole;
   bool is_final = false, is_shared = false, is_atomic = false;
+  bool is_judged = false;  // The arbiter has read it.
   ThreadSet users = 0, writers = 0;
   std::string suffix;                            // What follows the object's label in its name.
   uint64_t read_in_run = 0, written_in_run = 0;  // The first is that of `initial`.
@@ -45,12 +46,16 @@ class ModelHeap {
   Variable& half_of(const Variable& whole, Variable::Part part);
   Variable& monitor(Thread& self, Ref object);
   // Null if no thread has touched it.
-  const Variable* find(Thread& self, const Access& access) const;
+  Variable* find(Thread& self, const Access& access);
   Variable& operator[](Location location) { return variables_[location]; }
 
   void note_use(Variable& variable, ThreadId thread, bool writes, bool is_atomic);
   void share(Variable& variable);
   bool has_shared_final(ObjectName object) const { return with_shared_finals_.contains(object); }
+  // The arbiter reads one variable, or may read any of an object's.
+  void note_judged(Thread& self, const Access& access);
+  void note_all_judged(Thread& self, Ref object) { judged_objects_.insert(names_.find(self, object)); }
+  bool is_judged(Location location) const;
   void revise() { is_revised_ = true; }
   bool take_revision() { return std::exchange(is_revised_, false); }
 
@@ -72,7 +77,7 @@ class ModelHeap {
   ObjectNames& names_;
   std::deque<Variable> variables_;
   std::unordered_map<uint64_t, Location> by_key_;
-  std::unordered_set<ObjectName> with_shared_finals_;
+  std::unordered_set<ObjectName> with_shared_finals_, judged_objects_;
   std::vector<std::pair<Location, Value>> to_undo_;
   uint64_t run_ = 1;
   bool is_revised_ = false;

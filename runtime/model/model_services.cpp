@@ -55,7 +55,9 @@ int64_t ModelThread::read_time() {
 void ModelThread::act_on_monitor(Variable& monitor, ActionKind kind) {
   if (is_alone()) return;
   world_.heap.note_use(monitor, id_, true, true);
-  if (monitor.is_shared) perform({.kind = kind, .location = monitor.location});
+  if (!monitor.is_shared) return;
+  note_escape(monitor.object);
+  perform({.kind = kind, .location = monitor.location});
 }
 
 void ModelThread::enter_monitor(Thread& self, Ref object) {
@@ -127,6 +129,7 @@ void ModelThread::start_child(Ref thread_object) {
   if (carrier_thread_class.is_instance(thread_object)) give_up("it starts a virtual thread");
   ModelThread* child = world_.thread_for(self_, world_.names.name_of(self_, thread_object));
   if (!child) give_up("it starts too many threads");
+  note_escape(child->thread_object());
   set_liveness(child->thread_object(), child);
   perform({.kind = ActionKind::kStart, .location = child->id()});
 }

@@ -59,7 +59,9 @@ void ModelThread::stop() {
 void ModelThread::start(std::function<Result<>(Thread&)> body) {
   upcalls_ = 0;
   private_values_ = progress_ = new_objects_ = turns_ = 0;
-  is_disturbed_ = false;
+  is_disturbed_ = has_new_temporary_ = false;
+  thread_ids_made_ = 0;
+  temporaries_.clear();
   reached_through_finals_.clear();
   held_monitors_.clear();
   remark_ = {};
@@ -123,6 +125,7 @@ uint64_t ModelThread::fingerprint() {
   uint64_t sets = 0;
   for (auto [monitor, depth] : held_monitors_) sets += mix(mix(1, monitor), depth);
   for (ObjectName object : reached_through_finals_) sets += mix(2, object);
+  for (auto [object, values] : temporaries_) sets += mix(3 + has_new_temporary_, object);
   uint64_t hash = mix(world_.frames.fingerprint(self_), private_values_);
   return pending_.kind == ActionKind::kEnd ? hash : mix(mix(mix(hash, sets), progress_), world_.names.progress_of(id_));
 }
@@ -133,11 +136,31 @@ std::string ModelThread::position() const {
 
 void ModelThread::on_allocation(Thread& self, Ref object) {
   if (is_unobserved()) return;
-  new_objects_ |= object_bit(world_.names.name_new_object(self, object, id_));
+  ObjectName name = world_.names.name_new_object(self, object, id_);
+  new_objects_ |= object_bit(name);
+  // The VM stores the inner arrays of an array of arrays.
+  if (!is_alone() && !object->klass()->is_array()) {
+    temporaries_.emplace(name, 0);
+    has_new_temporary_ = true;
+  }
   world_.has_finalizers |= object->klass()->has_finalizer;
 }
 
+void ModelThread::free_dead_temporaries() {
+  has_new_temporary_ = false;
+  std::unordered_map<ObjectName, uint64_t> dead = std::exchange(temporaries_, {});
+  world_.frames.for_each_value(self_, [&](Slot slot, BasicType type) {
+    if (type == BasicType::kReference)
+      temporaries_.insert(dead.extract(world_.names.find(self_, from_slot<Ref>(slot))));
+  });
+  for (auto [name, values] : dead) {
+    private_values_ ^= values;
+    world_.names.free_name(self_, name, id_);
+  }
+}
+
 void ModelThread::on_backward_branch(Thread& self) {
+  if (has_new_temporary_ && !is_unobserved()) free_dead_temporaries();
   if (is_inside_vm() || ++turns_ < kTurnsCompared) return;
   uint64_t since_doubling = turns_ - std::bit_floor(turns_);
   if (since_doubling >= kTurnsCompared || is_unobserved()) return;

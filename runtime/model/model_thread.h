@@ -32,6 +32,7 @@ struct ModelWorld {
   // as threads read it, sleep or time out.
   ObjectName clock = 0;
   int64_t first_nanos = 0, first_epoch_nanos = 0;
+  bool is_concluding = false;
   bool is_clock_read = false;
   bool has_finalizers = false;
   bool reads_thread_states = false;
@@ -85,6 +86,9 @@ class ModelThread final : public Observer {
   bool is_inside_vm() const { return upcalls_ > 1 || self_.locks.top != self_.locks.base; }
   bool is_unobserved() { return is_inside_vm() || world_.frames.is_in_machinery(self_); }
 
+  void note_escape(Value object) { temporaries_.erase(static_cast<ObjectName>(object)); }
+  void free_dead_temporaries();
+
   // All below are safepoints, and may never return: nothing on the C stack may own a resource.
   Value perform(Action action);
   [[noreturn]] void finish(ActionKind kind, std::string_view remark = "");
@@ -131,6 +135,12 @@ class ModelThread final : public Observer {
   uint64_t progress_ = 0;        // A hash of what the current hook has done so far.
   std::unordered_set<ObjectName> reached_through_finals_;
   std::unordered_map<Location, uint32_t> held_monitors_;  // How often each.
+
+  // New objects that have been in its frames only, each with its share of `private_values_`. Those that die are
+  // forgotten, so that a loop which makes garbage can still come back to a state that it has been in.
+  std::unordered_map<ObjectName, uint64_t> temporaries_;
+  bool has_new_temporary_ = false;
+  uint32_t thread_ids_made_ = 0;
 
   // Since its last action.
   uint64_t new_objects_ = 0;

@@ -16,6 +16,9 @@ namespace {
 
 constexpr int32_t kLongestQuotedString = 40;
 
+constinit KnownClass integer_class("java/lang/Integer");
+constinit KnownField<int32_t> integer_value("java/lang/Integer", "value");
+
 // Objects are never biased under an observer.
 int32_t stable_hash(Thread& self, Ref object) { return try_identity_hash(self, object); }
 
@@ -53,9 +56,11 @@ ObjectName ObjectNames::add_entry(Ref object, uint64_t key, bool is_numbered) {
     label = short_class_name(*class_of_mirror(object)) + ".class";
   else if (key == 0 && string_class.is_instance(object) && string_length(object) <= kLongestQuotedString)
     label = fmt::format("\"{}\"", to_utf8(object));
+  else if (key == 0 && integer_class.is_instance(object))
+    label = std::to_string(integer_value.get(object));
   else if (is_numbered)
     label += fmt::format("#{}", ++labels_given_[label]);
-  entries_.push_back({nullptr, key, std::move(label)});
+  entries_.push_back({.key = key, .label = std::move(label)});
   return static_cast<ObjectName>(entries_.size() - 1);
 }
 
@@ -72,20 +77,34 @@ ObjectName ObjectNames::name_new_object(Thread& self, Ref object, ThreadId maker
   const Class& klass = *object->klass();
   uint64_t kind = mix(mix(mix(0, maker), std::hash<std::string_view>()(klass.name->view())),
                       klass.is_array() ? array_length(object) : 0);
-  uint32_t earlier = made_[kind]++;
-  progress_[maker] += kind;
-  uint64_t key = mix(kind, earlier) | 1;
-  ObjectName& name = by_key_[key];
-  if (name == 0) name = add_entry(object, key, maker != kNoActor || earlier != 0 || klass.is_array());
+  ObjectName name = 0;
+  for (uint32_t& earlier = in_use_[kind]; name == 0 || entries_[name].handle; ++earlier) {
+    uint64_t key = mix(kind, earlier) | 1;
+    ObjectName& known = by_key_[key];
+    if (known == 0) known = add_entry(object, key, maker != kNoActor || earlier != 0 || klass.is_array());
+    name = known;
+    entries_[name].kind = kind;
+    entries_[name].ordinal = earlier;
+  }
+  progress_[maker] += entries_[name].key;
   entries_[name].handle = new_global_handle(object);
   new_.emplace(stable_hash(self, object), name);
   return name;
 }
 
+void ObjectNames::free_name(Thread& self, ObjectName name, ThreadId maker) {
+  Entry& entry = entries_[name];
+  auto [first, end] = new_.equal_range(stable_hash(self, object(name)));
+  new_.erase(std::find_if(first, end, [&](const auto& each) { return each.second == name; }));
+  delete_global_handle(std::exchange(entry.handle, nullptr));
+  in_use_[entry.kind] = std::min(in_use_[entry.kind], entry.ordinal);
+  progress_[maker] -= entry.key;
+}
+
 void ObjectNames::forget_new_objects() {
   for (auto [hash, name] : new_) delete_global_handle(std::exchange(entries_[name].handle, nullptr));
   new_.clear();
-  made_.clear();
+  in_use_.clear();
   std::ranges::fill(progress_, 0);
 }
 

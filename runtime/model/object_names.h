@@ -1,5 +1,5 @@
 // Numbers for objects, which move, and which each run of a test makes afresh. An object that the test makes is named by
-// its maker, its kind and how many of that kind came before, so it has the same name in every run. Any other is *old*,
+// its maker, its kind and how many of that kind are about, so it has the same name in every run. Any other is *old*,
 // and has one name for good. Named objects stay alive. For a Running thread; nothing here reaches a safepoint.
 #pragma once
 
@@ -25,6 +25,8 @@ class ObjectNames {
   // 0 if it has none yet.
   ObjectName find(Thread& self, Ref object) const;
   ObjectName name_new_object(Thread& self, Ref object, ThreadId maker);
+  // For a new object that is garbage, and was never part of an action. Its maker's next of that kind gets the name.
+  void free_name(Thread& self, ObjectName name, ThreadId maker);
   Ref object(ObjectName name) const;
 
   bool is_old(ObjectName name) const { return entries_[name].key == 0; }
@@ -42,7 +44,8 @@ class ObjectNames {
  private:
   struct Entry {
     Ref* handle = nullptr;
-    uint64_t key = 0;
+    uint64_t key = 0, kind = 0;
+    uint32_t ordinal = 0;
     std::string label;
   };
   using ByHash = std::unordered_multimap<int32_t, ObjectName>;
@@ -52,7 +55,8 @@ class ObjectNames {
   std::deque<Entry> entries_{{.label = "null"}};
   ByHash old_, new_;
   std::unordered_map<uint64_t, ObjectName> by_key_;
-  std::unordered_map<uint64_t, uint32_t> made_;  // In this run, by maker and kind.
+  // By kind, which includes the maker: in this run, the names that come before this many are all in use.
+  std::unordered_map<uint64_t, uint32_t> in_use_;
   std::vector<uint64_t> progress_ = std::vector<uint64_t>(kNoActor + 1);
   std::unordered_map<std::string, uint32_t> labels_given_;
 };

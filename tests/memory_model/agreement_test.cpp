@@ -13,7 +13,7 @@ namespace {
 
 TEST(Agreement, RandomProgramsHaveTheOutcomesThatTheAxiomsAllow) {
   const char* wanted = std::getenv("WEFT_MODEL_PROGRAMS");
-  uint64_t programs = wanted ? std::strtoull(wanted, nullptr, 10) : 300;
+  uint64_t programs = wanted ? std::strtoull(wanted, nullptr, 10) : 2000;
   size_t outcomes = 0, with_stale_load = 0, with_early_store = 0;
   for (uint64_t seed = 1; seed <= programs; ++seed) {
     SmallProgram program = random_program(seed);

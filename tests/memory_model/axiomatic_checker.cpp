@@ -143,7 +143,10 @@ class Checker {
     if (left == 0) return check_order();
     for_each_event(left, [&](int event) {
       Events on_monitor = placed & same_place_[event];
-      if (program_order_[event] & left || (locks_ & just(event) && __builtin_parity(on_monitor))) return;
+      // Only to save time: is_causal() would refuse a read that comes before its source.
+      if ((program_order_[event] | just(source_[event])) & left ||
+          (locks_ & just(event) && __builtin_parity(on_monitor)))
+        return;
       synchronization_order_[event] = placed;
       choose_synchronization_order(placed | just(event));
       synchronization_order_[event] = 0;

@@ -64,6 +64,18 @@ TEST(Search, BuffersLoadsButMakesNothingFromThinAir) {
             Texts{"0 0 0 0"});
 }
 
+// A limit that docs/memory-model.md states: the store to z depends on the 1 in y, which its thread does not know of.
+TEST(Search, ARacyLoadJustifiesNoEarlyStore) {
+  constexpr int kZ = 2;
+  SmallProgram program{
+      {{get(kX), get(kY), end_unless(1, 1), set(kZ, 1)}, {set(kY, 1), get(kZ), end_unless(1, 1), set(kX, 1)}}};
+  SmallRunner runner(program);
+  model::SearchResult result = model::search(runner);
+  EXPECT_TRUE(result.endings.contains({Ending::kCompleted, "0 1 1 1 1 1"}));
+  EXPECT_FALSE(result.endings.contains({Ending::kCompleted, "1 1 1 1 1 1"}));
+  EXPECT_EQ(result.endings.size(), allowed_outcomes(program).size());
+}
+
 TEST(Search, OnlyAPlainSpinMayMissItsSignalForEver) {
   EXPECT_EQ(endings_of({{get(kX), repeat_until(0, 1)}, {set(kX, 1)}}), (Texts{"1 1 0", "endless"}));
   for (Mode mode : {Mode::kOpaque, Mode::kOrdered, Mode::kVolatile})

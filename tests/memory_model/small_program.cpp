@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
@@ -23,6 +24,7 @@ class Generator {
     mixture_ = one_of({0, 25, 25, 100});
     updates_ = one_of({0, 0, 15, 40});
     fences_ = one_of({0, 0, 30, 70});
+    reads_come_first_ = chance(30);
     int threads = static_cast<int>(program_.threads.size());
     std::vector<int> lengths(threads, 1);
     for (int accesses = threads, total = 5 + below(4); accesses < total; ++accesses)
@@ -39,7 +41,12 @@ class Generator {
   Mode mode() { return chance(mixture_) ? static_cast<Mode>(below(4)) : usual_mode_; }
 
   Instruction access(const std::vector<int>& reads, int location) {
-    Instruction made{.kind = chance(50) ? Kind::kLoad : Kind::kStore, .location = location};
+    Instruction made{.kind = chance(!reads_come_first_ ? 50
+                                    : reads.empty()    ? 95
+                                                       : 25)
+                                 ? Kind::kLoad
+                                 : Kind::kStore,
+                     .location = location};
     if (chance(updates_)) made.kind = static_cast<Kind>(static_cast<int>(Kind::kSwap) + below(4));
     Mode chosen = mode();
     if (made.reads()) made.read_mode = chosen;
@@ -98,12 +105,39 @@ class Generator {
   SmallProgram program_;
   Mode usual_mode_ = Mode::kPlain;
   int mixture_ = 0, updates_ = 0, fences_ = 0;  // Percentages.
+  bool reads_come_first_ = false;               // As load buffering needs.
   int writes_ = 0, locks_ = 0;
 };
 
+// About how many executions the checker would try: the choices of sources times the synchronisation orders.
+double checking_effort(const SmallProgram& program) {
+  double effort = 1;
+  int ordered = 0;
+  for (const auto& code : program.threads) {
+    for (int own = 0; const Instruction& each : code) {
+      bool is_volatile = each.read_mode == Mode::kVolatile || each.write_mode == Mode::kVolatile;
+      if (is_volatile || each.kind == Kind::kFullFence || each.kind == Kind::kLock) effort *= 1.0 * ++ordered / ++own;
+      if (!each.reads()) continue;
+      int sources = 1;
+      for (const auto& other : program.threads)
+        sources += static_cast<int>(
+            std::ranges::count_if(other, [&](auto& is) { return is.writes() && is.location == each.location; }));
+      effort *= sources;
+    }
+  }
+  return effort;
+}
+
+constexpr double kMaxEffort = 100'000;
+
 }  // namespace
 
-SmallProgram random_program(uint64_t seed) { return Generator(seed).generate(); }
+SmallProgram random_program(uint64_t seed) {
+  for (uint64_t attempt = 0;; ++attempt) {
+    SmallProgram program = Generator(seed + (attempt << 32)).generate();
+    if (checking_effort(program) <= kMaxEffort) return program;
+  }
+}
 
 std::string to_text(const SmallProgram& program) {
   constexpr const char* kKinds[] = {"load",     "store",         "swap",          "add",         "exchange",

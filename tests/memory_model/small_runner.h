@@ -17,6 +17,10 @@ class SmallRunner : public model::Program {
   void advance(model::ThreadId thread, model::Value result) override;
   model::Conclusion conclude(std::span<const model::FinalValue> memory) override;
 
+  bool is_judged(model::Location location) const override {
+    return location < static_cast<model::Location>(program_.variables);
+  }
+
   std::string thread_name(model::ThreadId thread) const override { return "T" + std::to_string(thread); }
   std::string location_name(model::Location location) const override { return {"xyzmn"[location]}; }
   std::string value_text(model::Location, model::Value value) const override { return std::to_string(value); }
