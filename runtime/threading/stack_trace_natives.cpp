@@ -2,6 +2,7 @@
 #include "gc/global_handles.h"
 #include "runtime/continuations/inspection.h"
 #include "runtime/continuations/virtual_thread_object.h"
+#include "runtime/interpreter/calls.h"
 #include "runtime/jni/entry.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/support/allocation.h"
@@ -16,6 +17,9 @@ constexpr std::string_view kSnapshotName = "jdk/internal/vm/ThreadSnapshot",
                            kSnapshotLockName = "jdk/internal/vm/ThreadSnapshot$ThreadLock";
 
 constinit KnownClass trace_element_class("java/lang/StackTraceElement");
+// Leaves out the names of built-in loaders and the versions of the JDK's modules.
+constinit KnownMethod format_trace("java/lang/StackTraceElement", "of",
+                                   "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;");
 constinit KnownClass snapshot_class(kSnapshotName);
 constinit KnownClass snapshot_lock_class(kSnapshotLockName);
 constinit KnownField<Ref> snapshot_name(kSnapshotName, "name");
@@ -109,6 +113,7 @@ Result<Ref> new_snapshot_locks(Thread& self, std::span<const RootedLock> locks) 
 // Null if the thread is not alive.
 Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
   Rooted thread(self, thread_object);
+  Method* format = TRY(format_trace.get(self));
   Rooted snapshot(self, TRY(new_instance(self, *TRY(snapshot_class.initialize(self)))));
   CapturedStack stack;
   std::vector<RootedLock> locks;
@@ -127,6 +132,7 @@ Result<Ref> snapshot_of(Thread& self, Ref thread_object) {
   });
   if (!alive) return Ref{};
   Ref trace = TRY(new_stack_trace(self, stack.activations()));
+  trace = TRY(call<Ref>(self, *format, trace));
   snapshot_trace.set(snapshot.get(), trace);
   Ref lock_array = TRY(new_snapshot_locks(self, locks));
   snapshot_locks.set(snapshot.get(), lock_array);

@@ -92,7 +92,7 @@ public class InspectingVirtualThreads {
         checkDump(dump, parked, "WAITING", "parking to wait for " + named(blocker), "- locked " + named(held));
         checkDump(dump, blocked, "BLOCKED", "waiting to lock " + named(held));
         checkDump(dump, waiting, "TIMED_WAITING", "waiting on " + named(awaited));
-        checkDump(dump, running, "RUNNABLE", ".spin(");
+        checkDump(dump, running, "RUNNABLE", "at InspectingVirtualThreads.spin(", "at java.base/java.lang.VirtualThread.run(");
         ThreadDumper.dumpThreadsToJson(file.toString(), true);
         String json = Files.readString(file);
         assert json.contains("\"carrier\": \"" + carrier.threadId() + "\"") : json;
