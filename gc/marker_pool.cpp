@@ -60,8 +60,9 @@ void MarkerPool::put_back(WorkQueue& queue, size_t count) {
 bool MarkerPool::work(FunctionRef<bool()> must_stop) {
   Marker* marker = borrow();
   if (!marker) return false;
-  while (!marker->queue.is_empty() || refill(*marker)) {
-    marker->drain(kTasksBetweenChecks);
+  // The first steps are short, for a caller that has only microseconds.
+  for (size_t step = 16; !marker->queue.is_empty() || refill(*marker); step = std::min(2 * step, kTasksBetweenChecks)) {
+    marker->drain(step);
     if (must_stop()) break;
     // An object is reported again and again until it has been marked, so a long log must not wait for its turn.
     if (reported_.backlog() > kMostWaitingBuffers) take_reported(*marker);

@@ -6,7 +6,7 @@
 namespace weft::z {
 namespace {
 
-constexpr size_t kLeastActivity = 4 * kMiB;
+constexpr size_t kLeastActivity = 4 * kMiB, kMostCommittedAhead = 64 * kMiB;
 constexpr size_t kLeastWorthShrinking = 32 * kMiB;
 
 int64_t seconds_in_nanos(double seconds) { return static_cast<int64_t>(std::min(seconds, 1e9) * kNanosPerSecond); }
@@ -45,14 +45,15 @@ void ZHeap::Tending::operator()(Thread& self) const {
   heap.commit_memory_ahead(self, 1);
   heap.give_back_memory(self, heap.sizes_.max);
   int64_t end = monotonic_nanos();
-  heap.next_commit_nanos_ = end + 3 * std::min(end - start, kNanosPerMilli);
+  heap.next_commit_nanos_ = end + 3 * std::min(end - start, 5 * kNanosPerMilli);
 }
 
 // So that the program does not wait for page faults.
 void ZHeap::commit_memory_ahead(Thread& self, size_t most_regions) {
   size_t used = layout_.used_bytes(), upcoming = collector_.policy().upcoming_need(layout_.allocated_bytes());
   // A program that is about to end should not have paid for much.
-  size_t wanted = std::min({upcoming, used / 2, sizes_.soft_max - std::min(sizes_.soft_max, used)});
+  size_t wanted =
+      std::min({upcoming, kMostCommittedAhead, used / 2, sizes_.soft_max - std::min(sizes_.soft_max, used)});
   if (layout_.regions.spare_committed_count() >= wanted / sizes_.region) return;
   SafeRegion safe(self);
   while (layout_.regions.commit_one_ahead(wanted / sizes_.region) && --most_regions > 0 &&
