@@ -119,6 +119,10 @@ struct Node {
     // An opaque load counts as a write of its location, so it is neither merged, hoisted nor removed.
     return may_merge_or_remove(mode) ? declared : declared | kWrites;
   }
+  // As far as a load can tell.
+  bool may_write_anything() const {
+    return (effects() & kOrders) || ((effects() & kWrites) && location == kAnyLocation);
+  }
   bool is_removable_if_unused() const {
     return opcode == Opcode::kNew || (effects() & ~(kReads | kPinned | kCommutes)) == 0;
   }

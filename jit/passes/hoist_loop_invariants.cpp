@@ -44,9 +44,8 @@ class InvariantHoister {
   void find_writes() {
     for (const Block* block : graph_.blocks_of(loop_)) {
       for (const Node* node : block->nodes) {
-        uint16_t effects = node->effects();
-        if ((effects & kOrders) || ((effects & kWrites) && node->location == kAnyLocation)) writes_anything_ = true;
-        if (effects & kWrites) written_.push_back(node->location);
+        writes_anything_ |= node->may_write_anything();
+        if (node->effects() & kWrites) written_.push_back(node->location);
       }
     }
     std::sort(written_.begin(), written_.end());

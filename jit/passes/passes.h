@@ -31,6 +31,8 @@ enum Hoisting : uint8_t {
   kHoistsLikelyChecks,  // Also those that many make; Trap::kHoistedAside.
 };
 
+// Sends the rare iterations that call something round an outer loop, so that loads can leave the inner one.
+bool split_rare_paths(Graph& graph);
 // Moves out of each loop what it would compute, load or check alike in every iteration.
 bool hoist_loop_invariants(Graph& graph);
 // Runs the first iteration before a loop whose invariant checks could not be hoisted, so that simplify() drops them.

@@ -83,6 +83,7 @@ class PassRunner {
     };
     if (graph_.loops.empty()) return;
     hoist();
+    if (WEFT_RUN(split_rare_paths)) hoist();
     for (int round = 0; round < kUnswitchingRounds && WEFT_RUN(unswitch_loops); ++round) {
       clean_up();
       WEFT_RUN(merge_blocks);

@@ -21,6 +21,15 @@ bool only_jumps(const Block& block, const Allocation& allocation) {
          std::all_of(moves.begin(), moves.end(), [&](const Move& move) { return moves_nothing(move, allocation); });
 }
 
+// A short way round that is too frequent to be cold, but would make the usual path jump over it.
+bool is_seldom_detour(const Block& block) {
+  constexpr float kSeldom = 0.03F;
+  if (block.predecessors.size() != 1 || block.successors.size() != 1) return false;
+  const Block& fork = *block.predecessors[0];
+  return fork.terminator()->is(Opcode::kBranch) && fork.loop == block.loop &&
+         fork.edge_weight(fork.successors[0] == &block ? 0 : 1) < kSeldom;
+}
+
 }  // namespace
 
 BlockLayout::BlockLayout(const Graph& graph, const Allocation& allocation)
@@ -35,7 +44,9 @@ BlockLayout::BlockLayout(const Graph& graph, const Allocation& allocation)
     else
       places[2 * i] = &block;
   }
-  auto is_in_line = [](const Block* block) { return block && (!block->is_cold || block->index == 0); };
+  auto is_in_line = [](const Block* block) {
+    return block && (block->index == 0 || (!block->is_cold && !is_seldom_detour(*block)));
+  };
 
   for (const Loop* placed : graph.loops) {
     const Loop& loop = *placed;
