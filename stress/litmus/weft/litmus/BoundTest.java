@@ -20,6 +20,7 @@ final class BoundTest implements Subject {
     private final Declaration declaration;
     private final boolean isTermination;
     private final boolean signalTakesThread;
+    final Glue glue;
     // Each of these is null if the test has no use for it.
     private final Maker tests;
     final Maker states;
@@ -31,7 +32,7 @@ final class BoundTest implements Subject {
         this.declaration = declaration;
         isTermination = declaration.isTermination();
         signalTakesThread = Arrays.asList(declaration.actors().getLast().getParameterTypes()).contains(Thread.class);
-        Glue glue = new Glue(declaration);
+        glue = new Glue(declaration);
         tests = declaration.test() == declaration.state() ? null : glue.maker(declaration.test());
         states = declaration.state() == null ? null : glue.maker(declaration.state());
         results = declaration.result() == null ? null : glue.maker(declaration.result());

@@ -16,8 +16,10 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -70,6 +72,41 @@ final class Glue {
                         code -> callOnEach(code, method));
             }
         });
+    }
+
+    Recycler recycler(Class<?> owner, List<Field> fields) throws ReflectiveOperationException {
+        return define(Recycler.class, glue -> {
+            addMethod(glue, "clear", MethodTypeDesc.of(CD_void, OBJECTS), code -> recycle(code, owner, fields, false));
+            addMethod(glue, "move", MethodTypeDesc.of(CD_void, OBJECTS, OBJECTS),
+                    code -> recycle(code, owner, fields, true));
+        });
+    }
+
+    private static void recycle(CodeBuilder code, Class<?> owner, List<Field> fields, boolean copiesFirst) {
+        ClassDesc type = describe(owner);
+        int from = code.parameterSlot(0);
+        int to = copiesFirst ? code.parameterSlot(1) : from;
+        code.aload(from).checkcast(type.arrayType()).astore(from).aload(to).checkcast(type.arrayType()).astore(to);
+        int index = code.allocateLocal(TypeKind.INT);
+        loop(code, from, index, () -> {
+            for (Field field : fields) {
+                ClassDesc fieldType = describe(field.getType());
+                if (copiesFirst) {
+                    code.aload(to).iload(index).aaload().aload(from).iload(index).aaload();
+                    code.getfield(type, field.getName(), fieldType).putfield(type, field.getName(), fieldType);
+                }
+                code.aload(from).iload(index).aaload();
+                switch (TypeKind.from(fieldType)) {
+                    case REFERENCE -> code.aconst_null();
+                    case LONG -> code.lconst_0();
+                    case FLOAT -> code.fconst_0();
+                    case DOUBLE -> code.dconst_0();
+                    default -> code.iconst_0();
+                }
+                code.putfield(type, field.getName(), fieldType);
+            }
+        });
+        code.return_();
     }
 
     /** Casts the arrays once: a cast of each element would load its header, and so wait for the other processor. */

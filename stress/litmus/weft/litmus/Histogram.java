@@ -13,15 +13,17 @@ final class Histogram {
     private int used;
     private final Tally spelled = new Tally();
 
-    /** May keep the results, which must not change any more. */
-    void addAll(Object[] batch) {
-        for (Object result : batch) {
+    /** A result that is kept is replaced in the batch by a new one. */
+    void addAll(Object[] batch, Maker maker) {
+        for (int i = 0; i < batch.length; i++) {
+            Object result = batch[i];
             int slot = result.hashCode() * 0x9E3779B9 >>> -SLOT_BITS;
             while (results[slot] != null && !results[slot].equals(result)) {
                 slot = (slot + 1) % SLOTS;
             }
             if (counts[slot]++ == 0) {
                 results[slot] = result;
+                batch[i] = maker.make();
                 if (++used == SLOTS / 2) {
                     spell();
                 }

@@ -23,7 +23,8 @@ final class Main {
         }
     }
 
-    private static void serve(List<String> request, Channel channel) throws IOException, InterruptedException {
+    private static void serve(List<String> request, Channel channel)
+            throws IOException, InterruptedException, ReflectiveOperationException {
         if (request.get(0).equals("find")) {
             new Finder(channel).find(Path.of(request.get(1)), request.get(2), request.get(3), paths(request, 4));
             return;

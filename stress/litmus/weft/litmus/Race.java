@@ -1,5 +1,6 @@
 package weft.litmus;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  * Races a test's actors on real processors, a thread for each, in rounds:
  *
  * <ol>
- * <li>Each thread makes a batch of new states and results.
+ * <li>Each thread renews its {@link Batch} of states and results.
  * <li>For each batch, all meet, and then run their actors along it at once. They start level and drift apart, so the
  *     states of one batch see many different timings.
  * <li>All meet, and each runs the arbiter on its own batch and counts the results.
@@ -43,19 +44,20 @@ final class Race {
     private volatile boolean hasTooManyOutcomes;
     private volatile boolean isAbandoned;
 
-    private Race(BoundTest test, Duration budget) {
+    private Race(BoundTest test, Duration budget, Batch.Kind batches) {
         this.test = test;
         budgetNanos = budget.toNanos();
         isCrowded = test.actorCount() > processors;
         racers = new Racer[test.actorCount()];
         for (int actor = 0; actor < racers.length; actor++) {
-            racers[actor] = new Racer(actor);
+            racers[actor] = new Racer(actor, new Batch(batches));
         }
     }
 
     /** Returns within {@code budget} plus {@code timeout}, leaving hung threads behind. */
-    static Tally run(BoundTest test, Duration budget, Duration timeout) throws InterruptedException {
-        return new Race(test, budget).supervise(new Deadline(budget.plus(timeout)), timeout);
+    static Tally run(BoundTest test, Duration budget, Duration timeout)
+            throws InterruptedException, IOException, ReflectiveOperationException {
+        return new Race(test, budget, new Batch.Kind(test)).supervise(new Deadline(budget.plus(timeout)), timeout);
     }
 
     private Tally supervise(Deadline deadline, Duration timeout) throws InterruptedException {
@@ -99,8 +101,7 @@ final class Race {
     private final class Racer extends Thread {
         private final int actor;
         private final Histogram histogram = new Histogram();
-        private Object[] states;
-        private Object[] results;
+        private final Batch batch;
         private long meetings;
         private long roundStart = start;
         private Tally counted = new Tally();
@@ -108,9 +109,10 @@ final class Race {
         /** Which of the user's code runs; null at a meeting. */
         private volatile String activity;
 
-        Racer(int actor) {
+        Racer(int actor, Batch batch) {
             super(test.actorName(actor));
             this.actor = actor;
+            this.batch = batch;
             setDaemon(true);
         }
 
@@ -136,14 +138,13 @@ final class Race {
         /** Returns the plan for the next one. */
         private int runRound(int size) throws Throwable {
             activity = "a constructor";
-            states = test.states.make(size);
-            results = test.results.make(size);
+            batch.renew(size);
             for (Racer owner : racers) {
                 if (!meet()) {
                     return 0;
                 }
                 activity = test.actorName(actor);
-                test.actors[actor].callOnEach(receiver, owner.states, owner.results);
+                test.actors[actor].callOnEach(receiver, owner.batch.states, owner.batch.results[actor]);
             }
             if (actor == 0) {
                 nextSize = plan(size);
@@ -151,12 +152,13 @@ final class Race {
             if (!meet()) {
                 return 0;
             }
+            Object[] results = batch.gather();
             if (test.arbiter != null) {
                 activity = test.declaration().arbiter().getName();
-                test.arbiter.callOnEach(receiver, states, results);
+                test.arbiter.callOnEach(receiver, batch.states, results);
             }
             activity = "the result's hashCode, equals or toString";
-            histogram.addAll(results);
+            histogram.addAll(results, test.results);
             if (histogram.distinctOutcomes() > MAX_OUTCOMES) {
                 hasTooManyOutcomes = true;
             }
