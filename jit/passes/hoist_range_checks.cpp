@@ -91,6 +91,15 @@ class RangeCheckHoister {
     require_at_most(graph_.long_constant(INT32_MIN - step), last_);
   }
 
+  // As where an array is about to be replaced by a larger one. The loop's own limit then says nothing.
+  bool leaves_before_failing(const Node& check) const {
+    return std::ranges::any_of(entry_.spine(), [&](const Block* block) {
+      const Node& test = *block->terminator();
+      return block != counter_->test && test.is(Opcode::kBranch) && !check.input(1)->is_constant() &&
+             std::ranges::count(test.inputs, check.input(1)) != 0;
+    });
+  }
+
   bool try_hoist(const Node& check) {
     constexpr int kDeepest = 5;
     if (!check.is(Opcode::kGuard) || check.condition != Condition::kBelow || check.input(0)->type != Type::kInt)
@@ -98,7 +107,7 @@ class RangeCheckHoister {
     Node* length = check.input(1);
     std::optional<Affine> index = entry_.is_invariant(length) ? affine_form(check.input(0), kDeepest) : std::nullopt;
     // An invariant check that is still here has its reasons.
-    if (!index || index->scale->is_constant(0)) return false;
+    if (!index || index->scale->is_constant(0) || leaves_before_failing(check)) return false;
     if (!first_) find_extremes();
     auto index_at = [&](Node* counter) {
       return binary(Opcode::kAdd, binary(Opcode::kMul, counter, widened(index->scale)), widened(index->offset));

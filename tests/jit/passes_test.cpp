@@ -39,7 +39,7 @@ TEST(HoistInvariants, MovesACheckedLoadWithTheStateOfTheEntry) {
 TEST(HoistInvariants, LeavesALoadThatTheLoopMayChangeOrOrder) {
   const std::pair<const char*, const char*> cases[] = {
       {"Store v0 0 v2 value=12 memory=I location=200", "Guard Load Jump"},
-      {"Store v0 0 v2 value=12 memory=I location=100", "Guard Jump"},
+      {"Store v0 v2 v2 value=8 memory=I location=100", "Guard Jump"},
       {"Store v0 0 v2 value=12 memory=I", "Guard Jump"},
       {"v5 = Load.int v0 0 value=12 memory=I location=200 mode=volatile", "Guard Jump"},
       {"v5 = Load.int v0 0 value=12 memory=I location=200 mode=opaque", "Guard Load Jump"},
