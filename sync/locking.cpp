@@ -1,5 +1,7 @@
 #include "sync/locking.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "sync/bias.h"
@@ -7,6 +9,7 @@
 #include "sync/monitor.h"
 #include "sync/spinning.h"
 #include "sync/unmounted.h"
+#include "threads/continuation_entry.h"
 
 namespace weft {
 namespace {
@@ -63,6 +66,18 @@ bool spin_to_acquire(Thread& self, const Rooted& object) {
   return false;
 }
 
+// A virtual thread that has been handed the lock needs a carrier first. A thread that is none gives it the time for
+// that before it takes the lock away. A safepoint.
+bool acquire_or_queue_politely(Thread& self, const Rooted& object) {
+  constexpr int kMostNaps = 20;
+  constexpr useconds_t kNapMicros = 50;
+  for (int naps = 0; naps < kMostNaps && !virtual_thread_entry(self) && has_absent_owner(object.get()); ++naps) {
+    SafeRegion safe(self);
+    usleep(kNapMicros);
+  }
+  return acquire_or_queue(object.get(), *self.sync);
+}
+
 // For a thread that has been in the entry queue. A safepoint.
 void sleep_until_acquired(Thread& self, const Rooted& object) {
   ThreadSync& sync = *self.sync;
@@ -76,7 +91,7 @@ void sleep_until_acquired(Thread& self, const Rooted& object) {
       return sync.place.store(Waiter::Place::kNowhere, std::memory_order_relaxed);
     } else if (try_acquire_lock(object.get()) || spin_to_acquire(self, object)) {
       return leave_monitor(object.get(), sync);
-    } else if (acquire_or_queue(object.get(), sync)) {
+    } else if (acquire_or_queue_politely(self, object)) {
       return;
     }
   }
@@ -98,7 +113,7 @@ void enter_contended(Thread& self, Ref object) {
   ScopedBlocker blocker(self, object);
   if (revoke_and_spin(self, blocker.root())) return;
   ThreadSync& sync = *self.sync;
-  if (!acquire_or_queue(blocker.get(), sync)) {
+  if (!acquire_or_queue_politely(self, blocker.root())) {
     sync.set_activity(Activity::kBlocked);
     sleep_until_acquired(self, blocker.root());
     sync.set_activity(Activity::kRunnable);
@@ -167,7 +182,7 @@ WaitOutcome monitor_wait(Thread& self, Ref object, Deadline deadline, InterruptC
   }
   if (outcome == WaitOutcome::kNotified) {
     sleep_until_acquired(self, blocker.root());
-  } else if (!acquire_or_queue(blocker.get(), sync)) {
+  } else if (!acquire_or_queue_politely(self, blocker.root())) {
     if (!sync.was_notified) sync.set_activity(Activity::kBlocked);
     sleep_until_acquired(self, blocker.root());
   }

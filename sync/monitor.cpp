@@ -16,6 +16,7 @@ using Place = Waiter::Place;
 
 // A hand-over stalls the lock until the new owner runs, so it has to be rare.
 constexpr int64_t kPatienceNanos = kNanosPerMilli;
+constexpr int64_t kNotStarving = INT64_MAX;
 
 constexpr uint32_t with_low_bits(uint32_t word, uint32_t payload, uint32_t contention) {
   return (word & ~(kLowPayloadMask << kLockPayloadShift | kContentionMask)) | payload << kLockPayloadShift | contention;
@@ -77,8 +78,11 @@ class LockedMonitor {
   }
 
   void release() {
-    if (is_starving(monitor_->native)) return wake_first(monitor_->native, Place::kHandedLock);
-    if (!monitor_->native.queue.front() && is_starving(monitor_->unmounted)) {
+    int64_t native_since = starving_since(monitor_->native), unmounted_since = starving_since(monitor_->unmounted);
+    if (native_since < unmounted_since) return wake_first(monitor_->native, Place::kHandedLock);
+    if (unmounted_since != kNotStarving) {
+      // Somebody must be awake to take the lock back, in case the sleepers are its carriers.
+      if (monitor_->native.need_successor()) wake_first(monitor_->native, Place::kWoken);
       monitor_->absent_owner = monitor_->unmounted.queue.front();
       return wake_first(monitor_->unmounted, Place::kHandedLock);
     }
@@ -135,9 +139,9 @@ class LockedMonitor {
     return waiter.is_unmounted ? monitor_->unmounted : monitor_->native;
   }
 
-  static bool is_starving(const Monitor::Entrants& entrants) {
+  static int64_t starving_since(const Monitor::Entrants& entrants) {
     int64_t since = entrants.need_successor() ? entrants.queue.front()->overtaken_since : 0;
-    return since != 0 && monotonic_nanos() - since >= kPatienceNanos;
+    return since != 0 && monotonic_nanos() - since >= kPatienceNanos ? since : kNotStarving;
   }
 
   // The thread that would sleep may be the very carrier that the absent owner needs.
@@ -206,6 +210,11 @@ bool acquire_or_queue(Ref object, Waiter& waiter) {
   process_barrier();
   wake_successors(object);
   return false;
+}
+
+bool has_absent_owner(Ref object) {
+  LockedMonitor monitor(object, IfThin::kSkip);
+  return monitor && monitor->absent_owner;
 }
 
 void wake_successors(Ref object) { LockedMonitor monitor(object, IfThin::kSkip); }

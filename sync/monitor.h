@@ -44,6 +44,7 @@ struct alignas(kCacheLineSize) Monitor {
 // True if the caller has the lock, and its waiter is in no queue. False if that is in the entry queue. It may be
 // anywhere at first, and leaves the wait set.
 bool acquire_or_queue(Ref object, Waiter& waiter);
+bool has_absent_owner(Ref object);
 // After a release that found waiters only when it was done.
 void wake_successors(Ref object);
 // The object's hash, which becomes `low_hash` if it has none. Zero if the lock is not inflated.

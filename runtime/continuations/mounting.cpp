@@ -18,6 +18,7 @@
 #include "runtime/interpreter/transitions.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/threading/thread_object.h"
+#include "sync/locking.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
@@ -171,6 +172,8 @@ HANDLER(weft_go_on_frozen) {
 HANDLER(weft_continuation_returned) {
   sp = thaw_frames(*self).return_slot;
   bool is_done = !sp;
+  // JNI or hand-made bytecode may have left some, which must not pass to the carrier.
+  if (is_done && self->continuation->is_virtual_thread) release_all_locks(*self);
   if (is_done) sp = pop_entry(*self);
   if (self->pending_exception) GO_TO(unwind_machine_frames);
   if (is_done) GO_TO(weft_return_machine);

@@ -56,12 +56,11 @@ Result<> prepare_unblocking(Thread& self) {
   return {};
 }
 
+namespace {
+
 // A thread is taken off its list before it gets the permit, so one that is still listed needs nothing more.
-void unblock_virtual_thread(Ref thread) {
+void list_for_unblocking(Ref thread, bool suits_carriers) {
   if (compare_and_exchange_field<int8_t>(thread, on_waiting_list_field.offset(), 0, 1) != 0) return;
-  // Any other scheduler might block the carrier, or run the thread on the spot.
-  bool suits_carriers = virtual_thread_entry(*Thread::current()) &&
-                        scheduler_field.get(thread) == default_scheduler_field.get(thread->klass()->mirror());
   Ref older = exchange_head(suits_carriers ? kForCarriers : kForUnblocker, [&](Ref head) {
     next_unblocked_field.set(thread, head);
     return thread;
@@ -69,6 +68,15 @@ void unblock_virtual_thread(Ref thread) {
   if (older) return;
   if (suits_carriers) may_have_threads_to_unblock.store(true, std::memory_order_relaxed);
   if (!suits_carriers || !is_dozing.load(std::memory_order_seq_cst)) unblocker_wakeup.notify_all();
+}
+
+}  // namespace
+
+void unblock_virtual_thread(Ref thread) {
+  // Any other scheduler might block the carrier, or run the thread on the spot.
+  list_for_unblocking(thread,
+                      virtual_thread_entry(*Thread::current()) &&
+                          scheduler_field.get(thread) == default_scheduler_field.get(thread->klass()->mirror()));
 }
 
 Ref take_unblocked_threads(Thread& self) {
@@ -103,8 +111,14 @@ void unblock_listed_threads(Thread& self) {
     next.set(next_unblocked_field.get(thread));
     next_unblocked_field.set(thread, nullptr);
     on_waiting_list_field.set(thread, false);
-    // The default scheduler is never shut down, and the library waits out a full heap.
-    if (!call(self, unblock, thread).ok()) fatal("the scheduler of virtual threads has refused one");
+    Rooted kept(self, thread);
+    if (call(self, unblock, thread).ok()) continue;
+    // The carrier's own queue could not grow in a full heap. The unblocker submits to another.
+    self.pending_exception = nullptr;
+    compare_and_exchange_field<int32_t>(kept.get(), virtual_state_field.offset(),
+                                        static_cast<int32_t>(VirtualState::kUnblocked),
+                                        static_cast<int32_t>(VirtualState::kBlocked));
+    list_for_unblocking(kept.get(), false);
   }
   self.current_object = unmounting.get();
 }

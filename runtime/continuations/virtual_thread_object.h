@@ -12,6 +12,7 @@ enum class VirtualState : int32_t {
   kTimedParked = 7,
   kBlocking = 12,
   kBlocked = 13,
+  kUnblocked = 14,
   kWaiting = 15,
   kWait = 16,
   kTimedWaiting = 17,

@@ -64,12 +64,17 @@ void WaiterRoots::give_back() const {
   set(nullptr, nullptr);
   WaiterRootPool& pool = *page_->pool;
   MutexLock lock(pool.mutex);
-  if (page_->free_seats == 0) pool.pages.splice(pool.pages.begin(), pool.pages, page_->position);
+  // Only the first may stay empty, or a single thread that blocks again and again would make a page each time.
+  auto drop_if_empty = [&](std::list<WaiterRootPage>::iterator page) NO_THREAD_SAFETY_ANALYSIS {
+    if (page == pool.pages.begin() || page->free_seats != WaiterRootPage::kAllSeats) return;
+    delete_global_handle(page->array);
+    pool.pages.erase(page);
+  };
+  bool was_full = page_->free_seats == 0;
   page_->free_seats |= uint64_t{1} << seat_;
-  // The first stays, or a single thread that blocks again and again would make a page each time.
-  if (page_->free_seats != WaiterRootPage::kAllSeats || page_->position == pool.pages.begin()) return;
-  delete_global_handle(page_->array);
-  pool.pages.erase(page_->position);
+  auto former_first = pool.pages.begin();
+  if (was_full) pool.pages.splice(former_first, pool.pages, page_->position);
+  drop_if_empty(was_full ? former_first : page_->position);
 }
 
 void WaiterRoots::set(Ref thread, Ref object) const {

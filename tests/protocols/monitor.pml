@@ -171,7 +171,8 @@ inline release_in_monitor() {
   atomic {
     if
     :: NEED_SUCCESSOR(NATIVE) -> wake_first(NATIVE, HandedLock)
-    :: NEED_SUCCESSOR(UNMOUNTED) && (!ANY_QUEUED(NATIVE) || PLANTED(hands_over_past_a_sleeping_carrier)) ->
+    :: NEED_SUCCESSOR(UNMOUNTED) ->
+      IF(NEED_SUCCESSOR(NATIVE) && !PLANTED(hands_over_past_a_sleeping_carrier), wake_first(NATIVE, Woken));
       wake_first(UNMOUNTED, HandedLock)
     :: held = 0
     fi
