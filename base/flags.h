@@ -69,6 +69,9 @@
   FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                          \
   FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                  \
   FLAG(bool, ObserveActions, false, "Let a tool see or control what Java threads do; interprets")                   \
+  FLAG(bool, DetectRaces, false, "Report data races, and exit with status 66 in place of 0 if there were any")      \
+  FLAG(const char*, RaceSuppressions, nullptr, "File that names the races to leave out")                            \
+  FLAG(const char*, RaceReportFile, nullptr, "File for the races, a line of JSON each; %p is the process id")       \
   FLAG(bool, UseCompiler, true, "Compile hot methods; -Xint turns this off")                                        \
   FLAG(bool, BackgroundCompilation, true, "Keep interpreting while a method compiles; -Xbatch turns this off")      \
   FLAG(int64_t, CompileThreshold, 500, "Calls that make a method hot")                                              \

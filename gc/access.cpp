@@ -93,7 +93,8 @@ void copy_references(Ref source, size_t source_index, Ref target, size_t target_
 
 void copy_object_body(Ref source, Ref target) {
   const Class& klass = *source->klass();
-  size_t size = object_size(source, klass);
+  // An array's shadow stays behind.
+  size_t size = klass.is_array() ? end_of_elements(klass, array_length(source)) : object_size(source, klass);
   if (z::colors) {
     for_each_strong_run<ColoredRef>(source, klass,
                                     [](ColoredRef* first, ColoredRef* end) { z::heal_slots(first, end - first); });

@@ -8,6 +8,7 @@
 #include "base/function_ref.h"
 #include "base/units.h"
 #include "objects/class.h"
+#include "objects/shadow.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -99,7 +100,10 @@ inline constinit Heap* the_heap = nullptr;
 }
 
 inline size_t array_size(const Class& array_class, size_t length) {
-  return align_up(array_class.instance_size + (length << array_class.element_shift), kObjectAlignment);
+  size_t size = end_of_elements(array_class, length);
+  if (array_class.is_checked) [[unlikely]]
+    size += array_shadow_bytes(array_class, length);
+  return size;
 }
 
 // Relaxed: the store that publishes the object releases these.

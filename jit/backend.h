@@ -9,6 +9,8 @@
 
 namespace weft::jit {
 
+struct ObservedSite;
+
 // The functions that generated code calls by itself; a CallRuntime or CallLeaf node names its own. They run on the
 // C stack. Polls, contended locks and the like go straight to threads/ and sync/.
 struct RuntimeEntries {
@@ -26,6 +28,8 @@ struct RuntimeEntries {
   void (*monitor_enter_in_continuation)(Thread& self, Ref object) = nullptr;
   // A safepoint that does not throw: a loop has used up the budget; see CodeRequest::counts_runs.
   void (*budget_spent)(Thread& self) = nullptr;
+  // No safepoint: the slow path of an Observe, whose operands are in Thread::watch.
+  void (*observe)(Thread& self, const ObservedSite& site) = nullptr;
 };
 // Filled in before the first compilation.
 inline constinit RuntimeEntries runtime_entries{};

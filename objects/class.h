@@ -63,6 +63,8 @@ struct Class : AccessFlags {
   bool is_cloneable : 1;
   bool is_contended : 1;
   bool has_default_methods : 1;  // Declares a method that is neither abstract nor static.
+  bool is_checked : 1;           // For races: its fields and its code, or an array's elements.
+  bool is_program : 1;           // Checked, and no part of the library.
   uint32_t instance_size;        // Aligned, with the header. For an array, the offset of element 0.
   uint32_t vtable_length;
   std::span<ReferenceRun> references;  // With inherited ones; without Reference's referent and discovered.
@@ -102,6 +104,9 @@ struct Class : AccessFlags {
   uint32_t mirror_size;  // With the static fields.
   // Hash tables of positions plus one in `methods` and `fields`. Empty where a linear search is as quick.
   std::span<uint16_t> method_lookup, field_lookup;
+  // For the race detector: Field::shadow_offset by the offset of an instance field, and the end of initialisation.
+  std::span<uint32_t> shadow_offsets;
+  Shared<uint64_t> initialized_stamp;
   Class* next_in_loader;
 
   Method** vtable() const { return reinterpret_cast<Method**>(const_cast<Class*>(this) + 1); }

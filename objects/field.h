@@ -10,9 +10,11 @@ struct Field : AccessFlags {
   bool is_stable : 1;     // @Stable
   bool is_contended : 1;  // @Contended
   bool is_injected : 1;   // The VM's own; reflection and resolution do not see it.
+  bool is_checked : 1;    // For races.
   uint32_t offset;        // In an instance, or in the holder's mirror if static.
   uint16_t constant_value_index;
   uint16_t contention_group_index;  // Of a Utf8 entry, or 0 for a group of its own.
+  uint32_t shadow_offset;           // Of its words, or 0; see objects/shadow.h.
   Class* holder;
   const Symbol* name;
   const Symbol* descriptor;

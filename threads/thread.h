@@ -54,6 +54,16 @@ struct LockStack {
   uint32_t bias = kNoBiasYet;
 };
 
+// What compiled code shares with an observer that only watches; see jit/observed_site.h.
+struct Watch {
+  uint64_t epoch = 0;               // A variable that bears this stamp needs no second look.
+  const uint32_t* clock = nullptr;  // Nor does a release that this vector clock covers.
+  // The operands of the action at hand, and the return slot of the frame that does it. No safepoint sees them.
+  Ref object = nullptr;
+  Slot position = 0, operand = 0;
+  Slot* caller = nullptr;
+};
+
 // Who may use a thread's stack and roots; see threads/thread_control.h.
 enum class ThreadState : uint32_t { kRunning, kSafe, kClaimed };
 
@@ -97,6 +107,7 @@ class Thread {
   void* collector_state = nullptr;  // See gc/thread_state.h.
   Freezer* freezer = nullptr;       // For runtime/continuations, which frees it through a ThreadObserver.
   Observer* observer = nullptr;     // See runtime/observation/observer.h.
+  Watch watch;
   // Set whenever the thread resumes or serves a handshake, and cleared by the collector.
   bool may_have_changed = true;
   int native_id = 0;  // The kernel's id of the thread.

@@ -1,5 +1,6 @@
 #include "jit/frontend/intrinsics.h"
 
+#include "base/flags.h"
 #include "gc/access.h"
 #include "jit/backend.h"
 #include "jit/routines/routines.h"
@@ -88,6 +89,7 @@ void Intrinsics::expand() {
   std::string_view class_name = method_.holder->name->view(), name = method_.name->view();
   bool is_ordinary = method_.kind == MethodKind::kBytecode && !is_bound_to_routine(method_);
   if (is_ordinary && !method_.is_intrinsic_candidate && name != "reachabilityFence") return;
+  if (flags.DetectRaces && !observe_call()) return;
   Expansion expansion =
       class_name == "jdk/internal/misc/Unsafe" ? &Intrinsics::unsafe_access : &Intrinsics::leaf_routine;
   for (const Entry& entry : kEntries) {

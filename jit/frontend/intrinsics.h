@@ -74,6 +74,11 @@ class Intrinsics {
   void count_pins();
   void do_nothing() { finish(); }
 
+  // observed_actions.cpp
+  // False if an observer must see the call itself.
+  bool observe_call();
+  void observe_unsafe(Opcode verb, BasicType type, const Field* field, bool is_done);
+
   // unsafe_intrinsics.cpp
   void unsafe_access();
   void fence();

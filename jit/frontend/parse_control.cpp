@@ -86,6 +86,7 @@ void Parser::enter_method(Arguments arguments) {
   if (!scope.method.is_synchronized()) return;
   scope.locked = scope.method.is_static() ? constants_.object(scope.method.holder->mirror()) : arguments[0];
   build_.add(Opcode::kMonitorEnter, Type::kVoid, {scope.locked}, make_state(scope, 0, scope.top));
+  observe_monitor(Opcode::kMonitorEnter, scope.locked);
 }
 
 void Parser::take_parameters() {
@@ -273,6 +274,7 @@ void Parser::parse_return(Bytecode opcode) {
   MethodScope& scope = *scope_;
   if (!scope.caller && has_calls_) build_.add(Opcode::kPoll, Type::kVoid, {}, state_before());
   if (scope.locked) {
+    observe_monitor(Opcode::kMonitorExit, scope.locked);
     build_.add(Opcode::kMonitorExit, Type::kVoid, {scope.locked}, state_before())->reason =
         static_cast<uint16_t>(Trap::kInterpret);
   }

@@ -122,7 +122,9 @@ void Parser::throw_exception(Node* exception) {
       go_to_block(scope->flow.successor(*scope->block, handler.handler), *scope, exception);
       build_.resume(uncaught);
     }
-    if (scope->locked) build_.add(Opcode::kMonitorExit, Type::kVoid, {scope->locked});
+    if (!scope->locked) continue;
+    observe_monitor(Opcode::kMonitorExit, scope->locked);
+    build_.add(Opcode::kMonitorExit, Type::kVoid, {scope->locked});
   }
   build_.end(Opcode::kThrow, {exception});
 }

@@ -109,7 +109,9 @@ void Parser::parse_field_access(Bytecode opcode) {
   Node* value = is_store ? pop() : nullptr;
   Node* object = is_static ? constants_.object(field->holder->mirror()) : pop();
   check_null(object);
-  if (!is_store) return push(load_field(object, *field));
+  if (!is_store) push(load_field(object, *field));
+  observe_field(*field, object, value);
+  if (!is_store) return;
   build_.store(field_access(object, *field),
                field->type == BasicType::kBoolean ? build_.narrow(field->type, value) : value);
 }
@@ -218,6 +220,7 @@ void Parser::parse_array_load(BasicType type) {
     if (Class* klass = facts_.type_of(array).klass; klass && klass->component)
       facts_.set_type(element, {klass->component});
   }
+  observe_element(type, array, index, false);
   push(element);
 }
 
@@ -232,6 +235,7 @@ void Parser::parse_array_store(BasicType type) {
     value = build_.select({Condition::kEqual, build_.class_of(array), booleans},
                           build_.narrow(BasicType::kBoolean, value), value);
   }
+  observe_element(type, array, index, true);
   build_.store(access, value);
 }
 
@@ -381,8 +385,10 @@ void Parser::parse_monitor(Bytecode opcode) {
   if (opcode == Bytecode::kMonitorEnter) {
     check_null(object);
     build_.add(Opcode::kMonitorEnter, Type::kVoid, {object}, make_state(*scope_, scope_->next_bci, scope_->top));
+    observe_monitor(Opcode::kMonitorEnter, object);
   } else {
     guard(!build_.is_null(object), Trap::kInterpret);
+    observe_monitor(Opcode::kMonitorExit, object);
     build_.add(Opcode::kMonitorExit, Type::kVoid, {object}, state_before())->reason =
         static_cast<uint16_t>(Trap::kInterpret);
   }

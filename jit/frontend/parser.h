@@ -14,6 +14,7 @@
 #include "jit/frontend/flow_analysis.h"
 #include "jit/frontend/frontend.h"
 #include "jit/frontend/path_builder.h"
+#include "jit/observed_site.h"
 #include "objects/bytecodes.h"
 
 namespace weft::jit {
@@ -170,6 +171,12 @@ class Parser {
   void emit_call(Node* method, const Method& declared, Arguments arguments, Invocation& call);
   void finish(Invocation& call, Node* result);
   void inline_call(Method& target, Arguments arguments, Invocation& call);
+
+  // observed_actions.cpp. Without -XX:+DetectRaces they add nothing.
+  void observe(ObservedSite site, Node* object, Node* position = nullptr, Node* operand = nullptr);
+  void observe_field(const Field& field, Node* object, Node* stored);
+  void observe_element(BasicType type, Node* array, Node* index, bool is_store);
+  void observe_monitor(Opcode opcode, Node* object);
 
   // inlining_policy.cpp
   bool should_inline(Method& target, Arguments arguments);

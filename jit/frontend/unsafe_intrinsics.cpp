@@ -69,6 +69,7 @@ void Intrinsics::unsafe_access() {
   // On x86-64 every atomic update is volatile, whatever it asks for.
   Access access = unsafe_place(*type, is_update ? AccessMode::kVolatile : *mode, &field);
   Node* result = nullptr;
+  observe_unsafe(*verb, *type, field, false);
   if (*verb == Opcode::kStore) {
     // A load keeps its unknown location, so that it stays below the checks that the caller has made.
     Class* klass = build_.facts().type_of(argument(1)).klass;
@@ -87,6 +88,7 @@ void Intrinsics::unsafe_access() {
   }
   if (field && result && build_.is_new(result))
     build_.facts().set_declared_type(result, *field->holder, field->descriptor->view());
+  observe_unsafe(*verb, *type, field, true);
   finish(result);
 }
 

@@ -134,6 +134,7 @@ enum Effect : uint16_t {
   OPCODE(Fence, kOrders | kPinned)              /* mode: only kVolatile costs an instruction */                       \
   OPCODE(SpinWait, kOrders | kPinned)           /* Thread.onSpinWait */                                               \
   OPCODE(KeepAlive, kWrites | kPinned)          /* any value; Reference.reachabilityFence */                          \
+  OPCODE(Observe, kWrites | kPinned)            /* object, position, operand; value: an ObservedSite* */              \
   /* Objects. Their inputs are not null. */                                                                           \
   OPCODE(ClassOf, kPinned)     /* object; gives its Class* */                                                         \
   OPCODE(ArrayLength, kPinned) /* array */                                                                            \

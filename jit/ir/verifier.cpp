@@ -112,6 +112,7 @@ bool is_well_typed(const Node& node) {
     case kGuard:
     case kBranch: return has_signature(node, kVoid, {first, first});
     case kKeepAlive: return has_signature(node, kVoid, {first});
+    case kObserve: return type == kVoid && count == 3 && first == kRef && node.value != 0;
     case kClassOf: return has_signature(node, kLong, {kRef});
     case kArrayLength: return has_signature(node, kInt, {kRef});
     case kSelectInterface: return has_signature(node, kLong, {kLong}) && node.value != 0;

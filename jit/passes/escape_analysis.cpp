@@ -160,7 +160,8 @@ class EscapeAnalysis {
       return other == candidate.object || (other_may_be_mixed && candidate.object->is(Opcode::kPhi));
     }
     if (use.input != 0) return true;
-    return !user.is(Opcode::kClassOf) && !is_locking(user) && !is_within_body(user, *candidate.allocation);
+    return !user.is(Opcode::kClassOf) && !user.is(Opcode::kObserve) && !is_locking(user) &&
+           !is_within_body(user, *candidate.allocation);
   }
 
   bool is_real_instance(const Node* phi, size_t edge, const Node& allocation) {

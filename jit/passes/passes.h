@@ -66,5 +66,7 @@ bool coarsen_locks(Graph& graph);
 bool remove_dead_stores(Graph& graph);
 // Frees stores into the newest object of their barriers.
 bool elide_barriers(Graph& graph);
+// Drops the check of an access for races where the same has been checked with no synchronisation since.
+bool remove_repeated_checks(Graph& graph);
 
 }  // namespace weft::jit

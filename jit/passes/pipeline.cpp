@@ -28,6 +28,7 @@ class PassRunner {
       WEFT_RUN(hoist_range_checks);
       WEFT_RUN(remove_short_loop_polls);
     }
+    WEFT_RUN(remove_repeated_checks);
     WEFT_RUN(elide_barriers);
   }
 
@@ -54,6 +55,7 @@ class PassRunner {
     if (WEFT_RUN(share_indices) || has_unrolled) clean_up();
     WEFT_RUN(coarsen_locks);
     WEFT_RUN(remove_dead_stores);
+    WEFT_RUN(remove_repeated_checks);
     WEFT_RUN(elide_barriers);
   }
 

@@ -171,6 +171,7 @@ class ScalarReplacer {
 
   void replace_use(Builder& build, Node& use, const VirtualObject& object) {
     if (use.is(Opcode::kMaterialize)) return materialize(build, use, object);
+    if (use.is(Opcode::kObserve)) return;
     if (use.is(Opcode::kClassOf)) return void(use.replacement = object.family->allocation->input(0));
     size_t index = member_used_by(use, *object.family);
     BasicType type = object.family->members[index].type;

@@ -92,6 +92,7 @@ Constraints x86_constraints(const Node& node) {
     case Opcode::kNewArray: return {.inputs = {kRegisterOrConstant, kRegisterOrConstant}, .result_is_early = true};
     case Opcode::kMonitorEnter:
     case Opcode::kMonitorExit: return {.inputs = {kRegister}};
+    case Opcode::kObserve: return {.inputs = {kRegister, kFlexible}, .temporaries = 2};
     case Opcode::kKeepAlive:
     case Opcode::kReturn:
     case Opcode::kThrow: return {};

@@ -1,4 +1,5 @@
 // The fast paths of gc/heap.h.
+#include "base/flags.h"
 #include "jit/x86/emitter.h"
 #include "objects/class.h"
 
@@ -53,7 +54,9 @@ void Emitter::emit_new_array() {
     jump(done);
   });
   // Zero-extended, a negative length asks for 2 GiB or more, which no buffer holds.
-  if (is_register(input(0).location)) {
+  if (flags.DetectRaces) {
+    emit_shadowed_array_end(slow);
+  } else if (is_register(input(0).location)) {
     movzx(array, byte[input_gpr(0) + offsetof(Class, element_shift)]);
     xor_(scratch(), scratch());
     bts(scratch(), array);

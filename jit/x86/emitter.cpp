@@ -107,6 +107,7 @@ void Emitter::emit_node() {
     case Opcode::kFence: return emit_fence();
     case Opcode::kSpinWait: return pause();
     case Opcode::kKeepAlive: return;
+    case Opcode::kObserve: return emit_observe();
     case Opcode::kClassOf: return emit_class_of();
     case Opcode::kArrayLength: return mov(result_gpr(), ptr[input_gpr(0) + kArrayLengthOffset]);
     case Opcode::kSelectInterface: return emit_select_interface();

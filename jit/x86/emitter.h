@@ -4,6 +4,8 @@
 // unspecified.
 #pragma once
 
+#include <optional>
+
 #include "base/function_ref.h"
 #include "jit/backend.h"
 #include "jit/x86/assembler.h"
@@ -176,6 +178,10 @@ class Emitter : Assembler {
   void emit_new_array();
   void allocate_up_to_scratch(Label slow);
 
+  // emit_observed.cpp.
+  void emit_observe();
+  void emit_shadowed_array_end(Label slow);
+
   // emit_locks.cpp.
   void emit_monitor_enter();
   void emit_monitor_exit();
@@ -190,6 +196,7 @@ class Emitter : Assembler {
 
   uint32_t frame_bytes_ = 0;
   bool checks_stack_ = false;
+  std::optional<bool> has_floats_;  // Worked out for the first Observe.
   size_t next_guard_ = 0;
   size_t data_bytes_ = 0;  // Before the entry: the object constants, then the counters of -XX:DeoptimizeAtGuards.
   std::vector<Label> block_labels_;

@@ -9,6 +9,7 @@
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/resolution.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 
@@ -51,6 +52,10 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
     .unwind = poll_and_unwind,
     .monitor_enter_in_continuation = monitor_enter_in_continuation,
     .budget_spent = on_hot_compiled_loop,
+    .observe =
+        [](Thread& self, const jit::ObservedSite& site) {
+          if (self.observer) self.observer->on_compiled_action(self, site);
+        },
 };
 
 }  // namespace

@@ -31,7 +31,8 @@ namespace weft::interpreter {
 inline bool unlock_frame(Thread* self, InterpretedFrame* frame) {
   Ref locked = std::exchange(frame->locked, nullptr);
   if (!locked) return true;
-  return self->observer && frame->pc ? self->observer->exit_monitor(*self, locked) : monitor_exit(*self, locked);
+  bool is_observed = self->observer && (frame->pc || self->observer->only_watches);
+  return is_observed ? self->observer->exit_monitor(*self, locked) : monitor_exit(*self, locked);
 }
 
 // A return that must poll or unlock first.
@@ -105,7 +106,10 @@ inline HANDLER(run_without_bytecode) {
   Method* method = method_in(pc);
   frame = build_frame(method, locals, frame);
   save(self, frame, nullptr, empty_stack(frame));
-  if (method->is_synchronized()) monitor_enter(*self, note_method_lock(frame, locals));
+  if (method->is_synchronized()) {
+    monitor_enter(*self, note_method_lock(frame, locals));
+    report_monitor_entry(*self);
+  }
   Slot result = method->kind == MethodKind::kBuiltin ? builtin_function(*method)(*self, locals)
                                                      : call_native_method(*self, *frame);
   if (self->pending_exception) [[unlikely]]
@@ -163,10 +167,11 @@ inline HANDLER(enter_with_care) {
   pc = method->quick_code.load_acquire();
   sp = empty_stack(frame);
   save(self, frame, pc, sp);
-  if (method->is_synchronized() && self->observer)
+  if (method->is_synchronized() && self->observer && !self->observer->only_watches)
     self->observer->enter_monitor(*self, note_method_lock(frame, locals));
   else if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals)))
     GO_TO(weft_go_on_frozen);
+  if (method->is_synchronized()) report_monitor_entry(*self);
   if (method->calls_left.load_relaxed() < 0) on_hot_method(*self, *method);
   DISPATCH();
 }

@@ -77,6 +77,7 @@ HANDLER(weft_resume_caller) {
 }
 
 HANDLER(resume_with_monitor) {
+  if (self->observer) self->observer->on_resumption(*self);
   if (self->pending_exception) GO_TO(throw_pending);
   sp = empty_stack(frame) - frame->stack_depth;
   locals = frame->locals();
@@ -130,6 +131,7 @@ namespace weft {
 
 void resume_interpreter(Thread& self, InterpretedFrame* frame, Resume how) {
   using namespace interpreter;
+  if (self.observer) self.observer->on_resumption(self);
   const uint8_t* pc = frame->pc + (how == Resume::kAfter ? invoke_length(frame->pc) : 0);
   weft_restart(pc, empty_stack(frame) - frame->stack_depth, frame->locals(), &self, frame,
                how == Resume::kThrow ? throw_pending : dispatch_instruction);

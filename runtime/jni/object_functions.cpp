@@ -2,6 +2,7 @@
 #include "runtime/jni/direct_buffers.h"
 #include "runtime/jni/functions.h"
 #include "runtime/loading/known.h"
+#include "runtime/observation/observer.h"
 #include "runtime/reflection/instantiation.h"
 #include "sync/locking.h"
 
@@ -17,12 +18,15 @@ jobject allocate_jni_object(JNIEnv* env, jclass mirror) {
 Result<> enter_jni_monitor(Thread& self, Ref object) {
   if (!object) return throw_new(self, kNullPointerException);
   monitor_enter(self, object);
+  report_monitor_entry(self);
   return {};
 }
 
 Result<> exit_jni_monitor(Thread& self, Ref object) {
   if (!object) return throw_new(self, kNullPointerException);
-  if (!monitor_exit(self, object)) return throw_not_monitor_owner(self);
+  bool is_watched = self.observer && self.observer->only_watches;
+  if (!(is_watched ? self.observer->exit_monitor(self, object) : monitor_exit(self, object)))
+    return throw_not_monitor_owner(self);
   return {};
 }
 

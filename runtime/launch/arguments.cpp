@@ -110,6 +110,16 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
   // Nor can an observer, which also hashes objects where it cannot wait for a bias to be revoked.
   if (flags.ObserveActions) flags.UseCompiler = flags.UseLibraryRoutines = flags.UseBiasedLocking = false;
+  if (flags.DetectRaces && flags.ObserveActions) fail_initialization("DetectRaces cannot be used with ObserveActions");
+  if (!flags.DetectRaces && (flags.RaceSuppressions || flags.RaceReportFile))
+    fail_initialization("RaceSuppressions and RaceReportFile need -XX:+DetectRaces");
+  if (flags.DetectRaces) {
+    // Shadows lie in the heap, and the program should still fit. A report names a lock by its hash.
+    constexpr size_t kRoomForShadows = 4, kLargestNarrowHeap = size_t{30} << 30;
+    if (flags.MaxHeapSize < kLargestNarrowHeap)
+      flags.MaxHeapSize = std::min(flags.MaxHeapSize * kRoomForShadows, kLargestNarrowHeap);
+    flags.UseBiasedLocking = false;
+  }
   set_final_properties(parsed_arguments, flags);
   return JNI_OK;
 }

@@ -13,6 +13,7 @@
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/known.h"
 #include "runtime/observation/observer.h"
+#include "runtime/races/races.h"
 #include "runtime/recording/pause_recording.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
@@ -102,7 +103,8 @@ jint start_vm(const JavaVMInitArgs& init_args) {
        {&global_handle_roots(), &interned_string_roots(), &class_loading_roots(), &compiled_code_roots()}) {
     the_heap->add_root_source(*source);
   }
-  if (flags.ObserveActions) observe_instructions();
+  if (flags.DetectRaces && !start_race_reports(error)) fail_initialization(error);
+  if (flags.ObserveActions || flags.DetectRaces) observe_instructions(flags.DetectRaces);
   Thread* self = attach_native_thread();
   if (!self) fail_initialization("Could not allocate the main thread's stack");
   if (!start_class_loading(*self, error)) fail_initialization(error);

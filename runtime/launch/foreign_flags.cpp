@@ -72,7 +72,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"OnError", kText, kIgnored},
       {"OnOutOfMemoryError", kText, kIgnored},
 
-      {"DetectRaces", kBoolean, kRefused},
       {"EnableJVMCI", kBoolean, kRefused, kExperimental},
       {"UseJVMCICompiler", kBoolean, kRefused, kExperimental},
 

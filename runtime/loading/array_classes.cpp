@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/flags.h"
 #include "objects/type_names.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/hierarchy.h"
@@ -54,6 +55,7 @@ Result<Class*> create_array_class(Thread& self, Class& component, std::span<Clas
   array.element_shift = static_cast<uint8_t>(std::countr_zero(size_of(array.element_type)));
   array.instance_size = array_base_offset(size_of(array.element_type));
   array.is_cloneable = true;
+  array.is_checked = flags.DetectRaces;
   array.component = &component;
   array.package = component.package;
   array.super = &object;

@@ -4,7 +4,10 @@
 #include <map>
 #include <vector>
 
+#include "base/flags.h"
 #include "base/units.h"
+#include "objects/shadow.h"
+#include "runtime/races/races.h"
 
 namespace weft {
 namespace {
@@ -43,6 +46,15 @@ class FieldPacker {
       for (Field* field : fields) {
         if (field->type != BasicType::kReference && size_of(field->type) == size) field->offset = take(size);
       }
+    }
+  }
+
+  // See objects/shadow.h.
+  void place_shadows(std::span<Field* const> fields) {
+    for (Field* field : fields) {
+      if (!field->is_checked && !field->is_volatile()) continue;
+      field->shadow_offset = take(kShadowWordBytes);
+      if (field->is_checked) take(kShadowWordBytes);
     }
   }
 
@@ -85,6 +97,18 @@ bool is_boot_class_named(const Class& klass, std::string_view name) {
   return klass.name->view() == name && !klass.loader_data->loader();
 }
 
+Result<> index_shadows(MetadataDraft& draft, Class& klass) {
+  if (klass.super) klass.shadow_offsets = klass.super->shadow_offsets;
+  std::vector<uint32_t> offsets(klass.shadow_offsets.begin(), klass.shadow_offsets.end());
+  for (const Field& field : klass.fields) {
+    if (field.is_static() || field.shadow_offset == 0) continue;
+    offsets.resize(std::max<size_t>(offsets.size(), field.offset + 1));
+    offsets[field.offset] = field.shadow_offset | (field.is_checked ? kCheckedShadow : 0);
+  }
+  if (offsets.size() > klass.shadow_offsets.size()) klass.shadow_offsets = TRY(draft.copy(offsets));
+  return {};
+}
+
 Result<> lay_out_instance_fields(MetadataDraft& draft, Class& klass) {
   std::vector<Field*> ordinary;
   std::map<size_t, std::vector<Field*>> contention_groups;
@@ -96,12 +120,16 @@ Result<> lay_out_instance_fields(MetadataDraft& draft, Class& klass) {
   }
 
   if (klass.super) klass.references = klass.super->references;
-  FieldPacker packer(klass.super ? klass.super->fields_end : sizeof(Object), klass.references);
+  uint32_t start = klass.super ? klass.super->fields_end : sizeof(Object);
+  if (flags.DetectRaces && (!klass.super || is_boot_class_named(klass, "java/lang/Thread"))) start += kShadowWordBytes;
+  FieldPacker packer(start, klass.references);
   if (klass.is_contended) packer.pad();
   packer.place(ordinary, is_boot_class_named(klass, "java/lang/ref/Reference"));
+  if (flags.DetectRaces) packer.place_shadows(ordinary);
   for (const auto& [group, fields] : contention_groups) {
     packer.pad();
     packer.place(fields, false);
+    if (flags.DetectRaces) packer.place_shadows(fields);
   }
   if (klass.is_contended || !contention_groups.empty()) packer.pad();
   klass.fields_end = packer.end();
@@ -117,6 +145,7 @@ Result<> lay_out_static_fields(MetadataDraft& draft, Class& klass) {
   }
   FieldPacker packer(0, {});
   packer.place(statics, false);
+  if (flags.DetectRaces) packer.place_shadows(statics);
   klass.mirror_size = align_up(packer.end(), kObjectAlignment);
   klass.static_references = TRY(draft.copy(packer.runs()));
   return {};
@@ -131,13 +160,17 @@ std::span<const InjectedField> injected_fields_of(std::string_view boot_class_na
 }
 
 Result<> lay_out_fields(MetadataDraft& draft, Class& klass) {
+  if (flags.DetectRaces) choose_what_to_check(klass);
   TRY(lay_out_instance_fields(draft, klass));
+  if (flags.DetectRaces) TRY(index_shadows(draft, klass));
   return lay_out_static_fields(draft, klass);
 }
 
 void place_static_fields(Class& klass, uint32_t base) {
   for (Field& field : klass.fields) {
-    if (field.is_static()) field.offset += base;
+    if (!field.is_static()) continue;
+    field.offset += base;
+    if (field.shadow_offset != 0) field.shadow_offset += base;
   }
   for (ReferenceRun& run : klass.static_references) run.offset += base;
   klass.mirror_size += base;

@@ -46,7 +46,7 @@ void bind_builtins(Class& klass) {
     }
   }
   jit::bind_routines(klass);
-  if (flags.ObserveActions) observe_methods(klass);
+  if (flags.ObserveActions || flags.DetectRaces) observe_methods(klass);
 }
 
 void rebind_builtin(Method& method, BuiltinFunction function) {

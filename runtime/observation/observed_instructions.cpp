@@ -4,8 +4,10 @@
 
 #include "gc/access.h"
 #include "objects/reference_maps.h"
+#include "runtime/continuations/blocking.h"
 #include "runtime/interpreter/dispatch.h"
 #include "runtime/interpreter/linking.h"
+#include "runtime/interpreter/transitions.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/resolution.h"
 #include "runtime/observation/observer.h"
@@ -165,6 +167,23 @@ HANDLER(observe_instruction) {
   GO_TO(usual_handlers[load_opcode(pc)]);
 }
 
+HANDLER(watch_monitor_entry) {
+  if (!self->observer || *sp == 0) GO_TO(usual_handlers[load_opcode(pc)]);
+  Ref object = pop<Ref>(sp);
+  save(self, frame, pc, sp);
+  if (monitor_enter_or_freeze(*self, object)) GO_TO(weft_go_on_frozen);
+  report_monitor_entry(*self);
+  NEXT(1);
+}
+
+bool may_be_watched(uint32_t code) {
+  using enum Opcode;
+  auto opcode = static_cast<Opcode>(code);
+  return is_between(opcode, kIaload, kSaload) || is_between(opcode, kIastore, kSastore) || is_field_access(opcode) ||
+         opcode == kMonitorExit || code == static_cast<uint32_t>(Quick::kClaimed) ||
+         (code >= kOpcodeCount && code <= static_cast<uint32_t>(Quick::kGetStaticReference));
+}
+
 // Any quick code may stand for one of these.
 bool may_be_observed(uint32_t code) {
   using enum Opcode;
@@ -176,10 +195,11 @@ bool may_be_observed(uint32_t code) {
 }  // namespace
 }  // namespace weft::interpreter
 
-void weft::observe_instructions() {
+void weft::observe_instructions(bool only_watches) {
   using namespace interpreter;
   usual_handlers = handlers;
   for (uint32_t code = 0; code <= UINT8_MAX; ++code) {
-    if (may_be_observed(code)) handlers.set(observe_instruction, code);
+    if ((only_watches ? may_be_watched : may_be_observed)(code)) handlers.set(observe_instruction, code);
   }
+  if (only_watches) handlers.set(watch_monitor_entry, Opcode::kMonitorEnter);
 }

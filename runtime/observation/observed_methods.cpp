@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/flags.h"
 #include "gc/access.h"
 #include "runtime/jni/entry.h"
 #include "runtime/natives/builtins.h"
@@ -68,6 +69,13 @@ Slot observe_fence(Thread& self, Slot*, FunctionRef<Slot()>) {
   return 0;
 }
 
+Slot observe_current_thread(Thread& self, Slot*, FunctionRef<Slot()> as_usual) {
+  Ref previous = self.current_object;
+  as_usual();
+  self.observer->on_new_current_thread(self, previous);
+  return 0;
+}
+
 // With kHasLengths, the second argument is an array of the lengths.
 template <bool kHasLengths>
 Slot observe_allocation(Thread& self, Slot* arguments, FunctionRef<Slot()> as_usual) {
@@ -93,6 +101,7 @@ constexpr struct {
     {"java/lang/System", "currentTimeMillis", observe_service<Service::kCurrentTimeMillis>},
     {"java/lang/System", "arraycopy", observe_array_copy},
     {"java/lang/Thread", "holdsLock", observe_service<Service::kHoldsLock>},
+    {"java/lang/Thread", "setCurrentThread", observe_current_thread},
     {"java/lang/Thread", "start0", observe_service<Service::kStart>},
     {"java/lang/Thread", "interrupt0", observe_service<Service::kInterrupt>},
     {"java/lang/Thread", "sleepNanos0", observe_service<Service::kSleep>},
@@ -145,6 +154,8 @@ std::optional<ObservedMethod> parse_accessor(const Method& method) {
     type = take_word<BasicType>(rest, {{"Boolean", kBoolean}, {"Char", kChar}, {"Float", kFloat}, {"Double", kDouble}});
   if (!kind || !type || !method.descriptor->view().starts_with("(Ljava/lang/Object;J")) return std::nullopt;
   if (!update && method.kind != MethodKind::kBuiltin) return std::nullopt;
+  // The compiler inlines the library's loops for these, which mean the same to one who only watches.
+  if (flags.DetectRaces && update >= kAnd && size_of(*type) >= sizeof(int32_t)) return std::nullopt;
 
   ObservedMethod parsed{.kind = *kind, .type = *type, .update = update.value_or(kSet)};
   if (rest == "Volatile" || (update && rest.empty())) parsed.mode = parsed.store_mode = AccessMode::kVolatile;

@@ -5,7 +5,9 @@
 //
 // A hook stands in for the action, and this class does just that action. So a tool that watches does its work and calls
 // the base; one that controls calls it when it likes, or never. Every hook is a safepoint, with the newest frame saved.
-// What JNI and the VM itself read and write does not pass here.
+// An observer that only watches leaves the compiler on, and virtual threads free to unmount. It is told of monitors
+// after they are entered, and of what compiled code does by on_compiled_action(); it sees no branch, allocation or
+// call. What JNI and the VM itself read and write does not pass here.
 #pragma once
 
 #include "base/function_ref.h"
@@ -16,6 +18,9 @@
 #include "threads/thread.h"
 
 namespace weft {
+namespace jit {
+struct ObservedSite;
+}
 
 // As in gc/access.h: a static field is in its class's mirror, and with a null object the offset is an address.
 struct Access {
@@ -52,7 +57,10 @@ enum class Service : uint8_t {
 
 class Observer {
  public:
+  constexpr explicit Observer(bool is_passive = false) : only_watches(is_passive) {}
   virtual ~Observer() = default;
+
+  const bool only_watches;
 
   virtual Slot load(Thread& self, const Access& access);
   virtual void store(Thread& self, const Access& access, Slot value);
@@ -87,6 +95,15 @@ class Observer {
   virtual void on_static_call(Thread& /*self*/, const Class& /*holder*/) {}
   // After Thread.exit(), and before the thread is no longer alive.
   virtual void on_thread_end(Thread& /*self*/) {}
+
+  // These are for one that only watches. No safepoint.
+
+  virtual void on_monitor_entered(Thread& /*self*/, Ref /*object*/) {}
+  // After deoptimisation or thawing. It may have entered a monitor meanwhile.
+  virtual void on_resumption(Thread& /*self*/) {}
+  // A virtual thread has been mounted or unmounted.
+  virtual void on_new_current_thread(Thread& /*self*/, Ref /*previous*/) {}
+  virtual void on_compiled_action(Thread& /*self*/, const jit::ObservedSite& /*site*/) {}
 };
 
 // A value as AtomicUpdate holds it, and back.
@@ -94,8 +111,13 @@ uint64_t bits_of(Slot value, BasicType type);
 Slot slot_of(uint64_t bits, BasicType type);
 
 // These put the seam in place. The first runs before any Java code, the second for each new class of the boot loader.
-void observe_instructions();
+void observe_instructions(bool only_watches);
 void observe_methods(Class& klass);
+
+// Of the newest one that the thread holds.
+inline void report_monitor_entry(Thread& self) {
+  if (self.observer) self.observer->on_monitor_entered(self, LockStack::object_of(self.locks.top[-1]));
+}
 
 // Reports a new array, and the `dimensions` - 1 levels of new arrays below it. No safepoint.
 void report_new_arrays(Thread& self, Ref array, int dimensions);

@@ -13,6 +13,7 @@
 #include "runtime/jni/entry.h"
 #include "runtime/management/counters.h"
 #include "runtime/observation/observer.h"
+#include "runtime/races/races.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -179,6 +180,7 @@ void run_java_thread(void* prepared, std::span<std::byte> java_stack) {
   adopt_thread(self, java_stack);
   name_native_thread(to_utf8(ThreadObject(self.carrier_object).name()));
   set_native_priority(self.native_id, ThreadObject(self.carrier_object).priority());
+  if (flags.DetectRaces) watch_for_races(self);
   // An exception stays pending for the handler.
   static_cast<void>(call_on_own_object(self, thread_run));
   detach_native_thread(self);
@@ -195,6 +197,7 @@ void run_vm_thread(void* pointer, std::span<std::byte> java_stack) {
   name_native_thread(start->name);
   Thread& self = attach_current_thread(java_stack);
   self.jni_functions = jni_function_table();
+  prepare_for_races(self);
   // With the heap full it still has its work to do, if unseen.
   if (start->visible && !create_thread_object(self, load_root(system_thread_group), start->name, true).ok())
     take_exception(self);
@@ -215,6 +218,7 @@ Thread* attach_native_thread() {
 }
 
 Result<> create_thread_object(Thread& self, Ref group, std::string_view name, bool daemon) {
+  prepare_for_races(self);
   Rooted kept_group(self, group ? group : load_root(main_thread_group));
   Method* constructor = TRY(attaching_constructor.get(self));
   Rooted name_string(self, name.empty() ? nullptr : TRY(new_string(self, name)));
@@ -229,6 +233,7 @@ Result<> create_thread_object(Thread& self, Ref group, std::string_view name, bo
   object.set_daemon(daemon);
   object.set_status(ThreadStatus::kRunnable);
   JavaThreads::instance().add(self);
+  if (flags.DetectRaces) watch_for_races(self);
   return {};
 }
 

@@ -1,0 +1,261 @@
+// The race detector's place at the seam: says what each thing that a thread does means for happens-before.
+//
+// A release is recorded before the store that publishes it, and an acquire after the load, so whoever sees the value
+// sees the release.
+#include <utility>
+#include <vector>
+
+#include "runtime/continuations/stack_chunk.h"
+#include "runtime/continuations/virtual_thread_object.h"
+#include "runtime/observation/observer.h"
+#include "runtime/races/race_checker.h"
+#include "runtime/races/races.h"
+#include "runtime/threading/thread_object.h"
+#include "threads/attach.h"
+#include "threads/stack_walk.h"
+
+namespace weft {
+namespace {
+
+using jit::Observed;
+using Attention = RaceChecker::Attention;
+
+constinit KnownField<int64_t> alive_marker("java/lang/Thread", "eetop");
+constinit KnownField<bool> interrupt_marker("java/lang/Thread", "interrupted");
+constinit KnownField<Ref> holder_of_thread("java/lang/Thread", "holder");
+constinit KnownField<int32_t> status_marker("java/lang/Thread$FieldHolder", "threadStatus");
+constinit KnownField<Ref> continuation_of_thread(kVirtualThreadName, "cont");
+constinit KnownField<bool> continuation_is_done(kContinuationName, "done");
+
+Shared<Stamp>& thread_word_of(Ref thread) { return *address_in<Shared<Stamp>>(thread, kThreadWordOffset); }
+
+template <typename Known>
+ShadowedVariable known_variable(Ref object, Known& field) {
+  return variable_at(object, field.offset(), BasicType::kVoid);
+}
+
+ShadowedVariable monitor_variable(Ref object) { return {object, &own_word_of(object)}; }
+
+// The method on whose behalf the interpreter makes an access. Null if there is none.
+jit::SourcePosition find_accessor(Thread& self) {
+  if (self.last_frame.is_interpreted() && self.last_frame.interpreted()->pc)
+    return {self.last_frame.interpreted()->method, self.last_frame.interpreted()->bci()};
+  jit::SourcePosition found{};
+  walk_activations(self, [&](Method& method, uint32_t bci) {
+    if (!jit::acts_for_caller(method)) found = {&method, bci};
+    return !found.method;
+  });
+  return found;
+}
+
+class RaceObserver final : public Observer {
+ public:
+  explicit RaceObserver(Thread& self) : Observer(true), checker_(self) {
+    // The scheduler of virtual threads would order all that it runs.
+    is_scheduler_ = self.carrier_object->klass()->name->view() == "jdk/internal/misc/CarrierThread";
+    if (!is_scheduler_) checker_.take_clock(thread_word_of(self.carrier_object).load_acquire(), false);
+  }
+
+  Slot load(Thread& self, const Access& access) override {
+    Slot value = Observer::load(self, access);
+    if (access.field && access.field->is_static()) use_class(*access.field->holder);
+    if (access.mode == AccessMode::kPlain)
+      check_interpreted(self, access, false);
+    else
+      synchronize(access.mode == AccessMode::kOpaque ? Observed::kOpaqueLoad : Observed::kAcquire, variable_of(access));
+    return value;
+  }
+
+  void store(Thread& self, const Access& access, Slot value) override {
+    Ref stored = access.type == BasicType::kReference ? from_slot<Ref>(value) : nullptr;
+    if (access.field && access.field->is_static()) use_class(*access.field->holder);
+    if (access.field && jit::is_lock_owner(*access.field))
+      synchronize(Observed::kNewOwner, variable_of(access), stored);
+    else if (access.mode == AccessMode::kPlain)
+      check_interpreted(self, access, true);
+    else
+      synchronize(access.mode == AccessMode::kOpaque ? Observed::kOpaqueStore : Observed::kRelease, variable_of(access),
+                  stored);
+    Observer::store(self, access, value);
+  }
+
+  Slot update(Thread& self, const Access& access, AccessMode store_mode, const AtomicUpdate& update) override {
+    bool acquires = orders_other_accesses(access.mode);
+    if (orders_other_accesses(store_mode))
+      synchronize(acquires ? Observed::kUpdate : Observed::kRelease, variable_of(access));
+    Slot result = Observer::update(self, access, store_mode, update);
+    if (acquires) synchronize(Observed::kAcquire, variable_of(access));
+    return result;
+  }
+
+  void fence(Thread& self, Fence fence) override {
+    Observer::fence(self, fence);
+    checker_.synchronize(fence == Fence::kAcquire   ? Observed::kAcquireFence
+                         : fence == Fence::kRelease ? Observed::kReleaseFence
+                                                    : Observed::kFullFence,
+                         {});
+  }
+
+  bool allows_bulk_access(Thread& self, const MemoryRange& from, const MemoryRange& to) override {
+    AccessOrigin origin = {.position = checker_.checks_accesses() ? find_accessor(self) : jit::SourcePosition{}};
+    for (const MemoryRange* range : {&from, &to}) {
+      if (!origin.position.method || !range->object) continue;
+      const Class& klass = *range->object->klass();
+      checker_.check_range(range->object,
+                           static_cast<int64_t>(range->offset - klass.instance_size) >> klass.element_shift,
+                           static_cast<int64_t>(range->bytes >> klass.element_shift), range == &to, origin);
+    }
+    return true;
+  }
+
+  void on_allocation(Thread& /*self*/, Ref object) override {
+    if (!object->klass()->is_array()) clear_shadow_of_instance(object);
+  }
+
+  void on_monitor_entered(Thread& /*self*/, Ref object) override {
+    synchronize(Observed::kAcquire, monitor_variable(object));
+  }
+
+  bool exit_monitor(Thread& self, Ref object) override {
+    synchronize(Observed::kRelease, monitor_variable(object));
+    return Observer::exit_monitor(self, object);
+  }
+
+  void on_resumption(Thread& self) override {
+    for (Ref entry : std::span(self.locks.base, self.locks.top)) on_monitor_entered(self, LockStack::object_of(entry));
+    if (self.pending_exception) see_interrupt(self);
+  }
+
+  Slot serve(Thread& self, Service service, Slot* arguments, FunctionRef<Slot()> as_usual) override {
+    if (service == Service::kStart) checker_.release_into(thread_word_of(from_slot<Ref>(arguments[0])));
+    if (service == Service::kWait) synchronize(Observed::kRelease, monitor_variable(from_slot<Ref>(arguments[0])));
+    Slot result = as_usual();
+    // A virtual thread that has been frozen instead gets here by on_resumption().
+    if (service == Service::kWait || service == Service::kSleep) on_resumption(self);
+    return result;
+  }
+
+  void on_upcall(Thread& /*self*/, const Method& method) override {
+    outer_attention_.push_back(checker_.attention);
+    std::string_view name = method.name->view();
+    if (method.is_class_initializer()) {
+      if (method.holder->is_program || checker_.attention == Attention::kFull)
+        checker_.attention = Attention::kEdgesOnly;
+    } else if (name == "loadClass" || name.starts_with("initPhase") ||
+               method.holder->name->view() == "java/lang/invoke/MethodHandleNatives") {
+      checker_.attention = Attention::kNone;
+    }
+  }
+
+  void on_upcall_return(Thread& /*self*/, const Method& method) override {
+    if (method.is_class_initializer() && method.holder->is_program)
+      checker_.release_into(method.holder->initialized_stamp);
+    checker_.attention = outer_attention_.back();
+    outer_attention_.pop_back();
+  }
+
+  // These two are how isAlive, join and getState learn of it.
+  void on_thread_end(Thread& self) override {
+    checker_.release_into(*known_variable(self.carrier_object, alive_marker).word);
+    checker_.release_into(*known_variable(holder_of_thread.get(self.carrier_object), status_marker).word);
+    checker_.give_clock_back();
+  }
+
+  void on_new_current_thread(Thread& self, Ref previous) override {
+    if (previous != self.carrier_object) unmount(previous);
+    if (self.current_object != self.carrier_object) mount(self.current_object);
+  }
+
+  void on_compiled_action(Thread& self, const jit::ObservedSite& site) override {
+    using enum jit::ObservedPlace;
+    const Watch& watch = self.watch;
+    bool is_write = site.action == Observed::kWrite;
+    if (site.place == kRange) {
+      return checker_.check_range(watch.object, from_slot<int32_t>(watch.position), from_slot<int32_t>(watch.operand),
+                                  is_write, {&site});
+    }
+    ShadowedVariable variable = site.place == kField ? variable_of_field(watch.object, *site.field)
+                                : site.place == kElement
+                                    ? variable_of_element(watch.object, from_slot<uint32_t>(watch.position))
+                                : site.place == kOffset ? variable_at(watch.object, watch.position, site.type)
+                                : watch.object          ? monitor_variable(watch.object)
+                                                        : ShadowedVariable{};
+    if (site.action > Observed::kWrite) return synchronize(site.action, variable, from_slot<Ref>(watch.operand));
+    if (site.place != kOffset || is_checked_by(variable, *site.scopes[0].method))
+      checker_.check(variable, is_write, {&site});
+  }
+
+ private:
+  static ShadowedVariable variable_of(const Access& access) {
+    return access.field ? variable_of_field(access.object, *access.field)
+                        : variable_at(access.object, access.offset, access.type);
+  }
+
+  static bool is_checked_by(const ShadowedVariable& variable, const Method& accessor) {
+    return variable.mask != 0 && accessor.holder->is_checked &&
+           (!variable.object->klass()->is_array() || jit::checks_elements(accessor, variable.type));
+  }
+
+  void check_interpreted(Thread& self, const Access& access, bool is_write) {
+    if (!checker_.checks_accesses() || !access.object || (access.field && !access.field->is_checked)) return;
+    ShadowedVariable variable = variable_of(access);
+    jit::SourcePosition accessor = variable.mask ? find_accessor(self) : jit::SourcePosition{};
+    if (accessor.method && (access.field || is_checked_by(variable, *accessor.method)))
+      checker_.check(variable, is_write, {.position = accessor});
+  }
+
+  void synchronize(Observed action, const ShadowedVariable& variable, Ref operand = nullptr) {
+    if (is_finishing_ && variable.object &&
+        variable.object->klass()->name->view().find("concurrent/ForkJoin") != std::string_view::npos) [[unlikely]]
+      return;
+    checker_.synchronize(action, variable, operand);
+  }
+
+  void use_class(Class& klass) {
+    if (klass.is_program) checker_.synchronize(Observed::kAcquire, {nullptr, &klass.initialized_stamp});
+  }
+
+  // The VM itself reads the interrupt status before it throws InterruptedException.
+  void see_interrupt(Thread& self) {
+    if (self.pending_exception->klass()->name->view() == "java/lang/InterruptedException")
+      synchronize(Observed::kAcquire, known_variable(self.current_object, interrupt_marker));
+  }
+
+  // Thread.start has released the state. The scheduler hands the thread from carrier to carrier.
+  void mount(Ref thread) {
+    if (std::exchange(is_finishing_, false)) checker_.give_clock_back();
+    platform_clock_ = checker_.clock();
+    Stamp rest = thread_word_of(thread).load_acquire();
+    checker_.take_clock(rest != 0 ? rest : known_variable(thread, virtual_state_field).word->load_acquire(), rest != 0);
+  }
+
+  // It is the carrier that tells joiners of a thread's end, so it keeps that thread's clock for the while.
+  void unmount(Ref thread) {
+    bool has_ended = continuation_is_done.get(continuation_of_thread.get(thread));
+    is_finishing_ = has_ended && is_scheduler_;
+    if (is_finishing_) return;
+    // Pairs with the acquire in mount().
+    thread_word_of(thread).store_release(checker_.give_clock_back());
+    checker_.use(platform_clock_);
+    if (has_ended) synchronize(Observed::kAcquire, {thread, &thread_word_of(thread)});
+  }
+
+  RaceChecker checker_;
+  std::vector<Attention> outer_attention_;
+  ThreadClock* platform_clock_ = nullptr;  // While a virtual thread is mounted.
+  bool is_scheduler_, is_finishing_ = false;
+};
+
+struct RaceObserverReaper final : ThreadObserver {
+  RaceObserverReaper() { add_thread_observer(*this); }
+  void on_detach(Thread& thread) override { delete std::exchange(thread.observer, nullptr); }
+};
+
+}  // namespace
+
+void watch_for_races(Thread& self) {
+  [[maybe_unused]] static const auto* reaper = new RaceObserverReaper;
+  self.observer = new RaceObserver(self);
+}
+
+}  // namespace weft
