@@ -87,8 +87,8 @@ bool OldCycle::finish_marking(Thread& self, PausePurpose pause, MarkingPhase nex
     host_.run_cycle_pause(self, number_, pause, [&](const Roots& roots) {
       is_finished = !marking_.is_abandoned() && marking_.try_finish(next, kLongestRemarkNanos);
       if (!is_finished || !flags.VerifyMarking) return;
-      std::string fault = find_marking_fault(
-          heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); });
+      std::string fault =
+          find_marking_fault(heap_.regions, roots, [&](Ref object) { return heap_.snapshot.is_unmarked(object); });
       if (!fault.empty()) fatal("the concurrent marking is wrong: " + fault);
     });
   }

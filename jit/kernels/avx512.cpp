@@ -1,6 +1,7 @@
 #include "jit/kernels/prelude.h"
 
-#pragma clang attribute push([[gnu::target("avx512bw,avx512vl,avx512vbmi,vaes,vpclmulqdq,bmi,bmi2")]], apply_to = function)
+#pragma clang attribute push([[gnu::target("avx512bw,avx512vl,avx512vbmi,vaes,vpclmulqdq,bmi,bmi2")]], \
+                             apply_to = function)
 
 namespace weft::jit::kernels::avx512 {
 namespace {

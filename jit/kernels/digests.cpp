@@ -79,7 +79,9 @@ struct Sha2 {
   // Vectors extend the schedule, two words at a time, while the integer units do the rounds.
   template <size_t kIndex>
   [[gnu::always_inline]] static void extend(Pair (&w)[8]) {
-    auto straddling = [&](size_t i) { return __builtin_shufflevector(w[(kIndex + i) % 8], w[(kIndex + i + 1) % 8], 1, 2); };
+    auto straddling = [&](size_t i) {
+      return __builtin_shufflevector(w[(kIndex + i) % 8], w[(kIndex + i + 1) % 8], 1, 2);
+    };
     Pair early = straddling(0), late = w[(kIndex + 7) % 8];
     if constexpr (kIsLong) {
       w[kIndex] += small_sigma<1, 8, 7>(early) + straddling(4) + small_sigma<19, 61, 6>(late);

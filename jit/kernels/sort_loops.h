@@ -22,7 +22,8 @@ class Sorter {
           vectors[i] = smaller;
           vectors[kOther] = partners(larger);
         } else {
-          vectors[i] = pick<kLanes>(smaller, larger, [](size_t lane) { return lane < (lane ^ kFlip) ? lane : lane + kLanes; });
+          vectors[i] =
+              pick<kLanes>(smaller, larger, [](size_t lane) { return lane < (lane ^ kFlip) ? lane : lane + kLanes; });
         }
       }
     });

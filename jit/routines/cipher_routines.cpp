@@ -30,15 +30,17 @@ struct AesCall {
   // Only the library can extend SymmetricCipher, so the name tells. Its modes go from block to block, so they give what
   // a kernel gives as long as the output is not ahead of the input.
   bool is_valid_for(int32_t size) const {
-    return cipher->klass()->name->view() == kAesClass && round_keys.of(cipher) && holds_units<uint8_t>(in, in_start, size) &&
-           holds_units<uint8_t>(out, out_start, size) && (!overlaps(size) || out_start <= in_start);
+    return cipher->klass()->name->view() == kAesClass && round_keys.of(cipher) &&
+           holds_units<uint8_t>(in, in_start, size) && holds_units<uint8_t>(out, out_start, size) &&
+           (!overlaps(size) || out_start <= in_start);
   }
   bool overlaps(int32_t size) const { return in == out && std::abs(in_start - out_start) < size; }
 
   template <typename... Refs>
   bool run(AesKernel kernel, size_t size, Refs&... others) {
     auto step = [&](size_t done, size_t count) {
-      (processor.coding->*kernel)(key_of(cipher), elements_of<uint8_t>(chain), elements_of<uint8_t>(in) + in_start + done,
+      (processor.coding->*kernel)(key_of(cipher), elements_of<uint8_t>(chain),
+                                  elements_of<uint8_t>(in) + in_start + done,
                                   elements_of<uint8_t>(out) + out_start + done, count);
     };
     return work_in_steps(size, step, cipher, in, out, chain, others...);
@@ -58,7 +60,8 @@ template <AesKernel kKernel>
 Answer crypt_blocks(Ref mode, Ref in, int32_t in_start, int32_t size, Ref out, int32_t out_start) {
   constexpr bool kDecryptsChain = kKernel == &CodingKernels::decrypt_cbc;
   AesCall call = {embedded_cipher.of(mode), in, in_start, out, out_start};
-  if (!call.is_valid_for(size) || size % kAesBlockBytes != 0 || (kDecryptsChain && call.overlaps(size))) return kDeclined;
+  if (!call.is_valid_for(size) || size % kAesBlockBytes != 0 || (kDecryptsChain && call.overlaps(size)))
+    return kDeclined;
   if (kDecryptsChain || kKernel == &CodingKernels::encrypt_cbc) call.chain = cbc_chain.of(mode);
   return call.run(kKernel, size) ? size : kDeclined;
 }
@@ -85,7 +88,8 @@ Answer crypt_with_counter(Ref mode, Ref in, int32_t in_start, int32_t size, Ref 
   advance(whole);
   if (left == 0) return size;
   static constexpr uint8_t kZeros[kBlock] = {};
-  processor.coding->crypt_ctr(key_of(call.cipher), elements_of<uint8_t>(call.chain), kZeros, ctr_stream.elements_in<uint8_t>(mode), kBlock);
+  processor.coding->crypt_ctr(key_of(call.cipher), elements_of<uint8_t>(call.chain), kZeros,
+                              ctr_stream.elements_in<uint8_t>(mode), kBlock);
   used = 0;
   use_stream();
   return size;
@@ -94,7 +98,8 @@ Answer crypt_with_counter(Ref mode, Ref in, int32_t in_start, int32_t size, Ref 
 Answer ghash_blocks(Ref in, int32_t start, int32_t blocks, Ref state, Ref key) {
   int64_t size = int64_t{blocks} * int64_t{kAesBlockBytes};
   auto step = [&](size_t done, size_t count) {
-    processor.coding->ghash(elements_of<uint64_t>(state), elements_of<uint64_t>(key), elements_of<uint8_t>(in) + start + done, count);
+    processor.coding->ghash(elements_of<uint64_t>(state), elements_of<uint64_t>(key),
+                            elements_of<uint8_t>(in) + start + done, count);
   };
   bool is_done = holds_units<uint8_t>(in, start, size) && work_in_steps(size, step, in, state, key);
   return is_done ? Answer() : kDeclined;
@@ -108,7 +113,8 @@ int32_t chacha20_blocks(Ref state, Ref stream) {
 // The caller has checked the number of limbs.
 Answer poly1305_blocks(Ref in, int32_t start, int32_t size, Ref sum, Ref key) {
   auto step = [&](size_t done, size_t count) {
-    processor.coding->poly1305(elements_of<int64_t>(sum), elements_of<int64_t>(key), elements_of<uint8_t>(in) + start + done, count);
+    processor.coding->poly1305(elements_of<int64_t>(sum), elements_of<int64_t>(key),
+                               elements_of<uint8_t>(in) + start + done, count);
   };
   bool is_done = holds_units<uint8_t>(in, start, size) && work_in_steps(size - size % 16, step, in, sum, key);
   return is_done ? Answer() : kDeclined;
@@ -128,20 +134,23 @@ void add_cipher_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kEcb = "com/sun/crypto/provider/ElectronicCodeBook",
                              kCbc = "com/sun/crypto/provider/CipherBlockChaining", kOfBlock = "([BI[BI)V",
                              kOfBlocks = "([BII[BI)I";
-  routines.insert(routines.end(), {
-      routine<crypt_block<&CodingKernels::encrypt_ecb>>(kAesClass, "implEncryptBlock", kOfBlock),
-      routine<crypt_block<&CodingKernels::decrypt_ecb>>(kAesClass, "implDecryptBlock", kOfBlock),
-      routine<crypt_blocks<&CodingKernels::encrypt_ecb>>(kEcb, "implECBEncrypt", kOfBlocks),
-      routine<crypt_blocks<&CodingKernels::decrypt_ecb>>(kEcb, "implECBDecrypt", kOfBlocks),
-      routine<crypt_blocks<&CodingKernels::encrypt_cbc>>(kCbc, "implEncrypt", kOfBlocks),
-      routine<crypt_blocks<&CodingKernels::decrypt_cbc>>(kCbc, "implDecrypt", kOfBlocks),
-      routine<crypt_with_counter>("com/sun/crypto/provider/CounterMode", "implCrypt", kOfBlocks),
-      routine<ghash_blocks>("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V"),
-      routine<chacha20_blocks>("com/sun/crypto/provider/ChaCha20Cipher", "implChaCha20Block", "([I[B)I"),
-      routine<poly1305_blocks>("com/sun/crypto/provider/Poly1305", "processMultipleBlocks", "([BII[J[J)V", {.skips_receiver = true}),
-      routine<multiply_in_p256>("sun/security/util/math/intpoly/MontgomeryIntegerPolynomialP256", "mult", "([J[J[J)V",
-                                {.elements = BasicType::kLong, .skips_receiver = true}),
-  });
+  routines.insert(
+      routines.end(),
+      {
+          routine<crypt_block<&CodingKernels::encrypt_ecb>>(kAesClass, "implEncryptBlock", kOfBlock),
+          routine<crypt_block<&CodingKernels::decrypt_ecb>>(kAesClass, "implDecryptBlock", kOfBlock),
+          routine<crypt_blocks<&CodingKernels::encrypt_ecb>>(kEcb, "implECBEncrypt", kOfBlocks),
+          routine<crypt_blocks<&CodingKernels::decrypt_ecb>>(kEcb, "implECBDecrypt", kOfBlocks),
+          routine<crypt_blocks<&CodingKernels::encrypt_cbc>>(kCbc, "implEncrypt", kOfBlocks),
+          routine<crypt_blocks<&CodingKernels::decrypt_cbc>>(kCbc, "implDecrypt", kOfBlocks),
+          routine<crypt_with_counter>("com/sun/crypto/provider/CounterMode", "implCrypt", kOfBlocks),
+          routine<ghash_blocks>("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V"),
+          routine<chacha20_blocks>("com/sun/crypto/provider/ChaCha20Cipher", "implChaCha20Block", "([I[B)I"),
+          routine<poly1305_blocks>("com/sun/crypto/provider/Poly1305", "processMultipleBlocks", "([BII[J[J)V",
+                                   {.skips_receiver = true}),
+          routine<multiply_in_p256>("sun/security/util/math/intpoly/MontgomeryIntegerPolynomialP256", "mult",
+                                    "([J[J[J)V", {.elements = BasicType::kLong, .skips_receiver = true}),
+      });
 }
 
 }  // namespace weft::jit

@@ -66,7 +66,9 @@ Answer compress_blocks(Ref digest, Ref in, int32_t start, int32_t last) {
   if (start > last) return start;
   Compress compress = compress_of(*digest->klass());
   size_t size = block_size_of(digest), blocks = (static_cast<size_t>(last) - static_cast<size_t>(start)) / size + 1;
-  auto step = [&](size_t done, size_t count) { compress(digest, elements_of<uint8_t>(in) + start + done * size, count * size); };
+  auto step = [&](size_t done, size_t count) {
+    compress(digest, elements_of<uint8_t>(in) + start + done * size, count * size);
+  };
   bool is_done = compress && holds_units<uint8_t>(in, start, static_cast<int64_t>(blocks * size)) &&
                  work_in_steps<kStep / 128>(blocks, step, digest, in);
   return is_done ? start + static_cast<int32_t>(blocks * size) : kDeclined;
@@ -82,14 +84,16 @@ Answer permute_keccak(Ref state) {
 
 void add_digest_routines(std::vector<Routine>& routines) {
   routines.insert(routines.end(), {
-      routine<compress_blocks>("sun/security/provider/DigestBase", "implCompressMultiBlock0", "([BII)I"),
-      routine<compress_block<kCompressMd5>>(kMd5Class, "implCompress0", "([BI)V"),
-      routine<compress_block<compress_sha256>>(kSha256Class, "implCompress0", "([BI)V"),
-      routine<compress_block<kCompressSha512>>(kSha512Class, "implCompress0", "([BI)V"),
-      routine<compress_block<compress_sha3>>(kSha3Class, "implCompress0", "([BI)V"),
-      routine<permute_keccak>(kSha3Class, "keccak", "([J)V", {BasicType::kLong}),
-  });
-  if (processor.has_sha) routines.push_back(routine<compress_block<kCompressSha1>>(kSha1Class, "implCompress0", "([BI)V"));
+                                      routine<compress_blocks>("sun/security/provider/DigestBase",
+                                                               "implCompressMultiBlock0", "([BII)I"),
+                                      routine<compress_block<kCompressMd5>>(kMd5Class, "implCompress0", "([BI)V"),
+                                      routine<compress_block<compress_sha256>>(kSha256Class, "implCompress0", "([BI)V"),
+                                      routine<compress_block<kCompressSha512>>(kSha512Class, "implCompress0", "([BI)V"),
+                                      routine<compress_block<compress_sha3>>(kSha3Class, "implCompress0", "([BI)V"),
+                                      routine<permute_keccak>(kSha3Class, "keccak", "([J)V", {BasicType::kLong}),
+                                  });
+  if (processor.has_sha)
+    routines.push_back(routine<compress_block<kCompressSha1>>(kSha1Class, "implCompress0", "([BI)V"));
 }
 
 }  // namespace weft::jit

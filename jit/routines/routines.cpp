@@ -36,7 +36,8 @@ std::span<const Routine> all_routines() {
     auto* list = new std::vector<Routine>;  // Daemon threads outlive static destructors.
     if (!routines_are_on()) return list;
     processor = identify_processor();
-    for (auto add : {add_system_routines, add_string_routines, add_array_routines, add_big_integer_routines}) add(*list);
+    for (auto add : {add_system_routines, add_string_routines, add_array_routines, add_big_integer_routines})
+      add(*list);
     if (!processor.coding) return list;
     for (auto add : {add_coding_routines, add_digest_routines, add_cipher_routines, add_sort_routines}) add(*list);
     return list;

@@ -12,7 +12,8 @@ namespace {
 // The elements that a leaf sorts, and that one step partitions.
 constexpr size_t kSortStep = kStep / 4;
 
-// Pivots are drawn at random, so no input is slow. Every turn shortens the range, even if another thread is changing it.
+// Pivots are drawn at random, so no input is slow. Every turn shortens the range, even if another thread is changing
+// it.
 template <typename T>
 class Quicksort {
  public:
@@ -100,7 +101,7 @@ class Quicksort {
 };
 
 // With a sorter, the library hands the parts of a long range to other threads.
-template <typename T, kernels::SortKernels<T> kernels::CodingKernels::*kSteps>
+template <typename T, kernels::SortKernels<T> kernels::CodingKernels::* kSteps>
 Answer sort_range(Ref sorter, Ref array, int32_t /*depth*/, int32_t low, int32_t high) {
   if (!holds_units<T>(array, low, int64_t{high} - low) || (high - low > int32_t{kSortStep} && (sorter || !may_pause())))
     return kDeclined;
@@ -113,12 +114,17 @@ Answer sort_range(Ref sorter, Ref array, int32_t /*depth*/, int32_t low, int32_t
 void add_sort_routines(std::vector<Routine>& routines) {
   using kernels::CodingKernels;
   constexpr std::string_view kClass = "java/util/DualPivotQuicksort";
-  routines.insert(routines.end(), {
-      routine<sort_range<int32_t, &CodingKernels::sort_ints>>(kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", {BasicType::kInt}),
-      routine<sort_range<int64_t, &CodingKernels::sort_longs>>(kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", {BasicType::kLong}),
-      routine<sort_range<float, &CodingKernels::sort_floats>>(kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", {BasicType::kFloat}),
-      routine<sort_range<double, &CodingKernels::sort_doubles>>(kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", {BasicType::kDouble}),
-  });
+  routines.insert(routines.end(),
+                  {
+                      routine<sort_range<int32_t, &CodingKernels::sort_ints>>(
+                          kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", {BasicType::kInt}),
+                      routine<sort_range<int64_t, &CodingKernels::sort_longs>>(
+                          kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", {BasicType::kLong}),
+                      routine<sort_range<float, &CodingKernels::sort_floats>>(
+                          kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", {BasicType::kFloat}),
+                      routine<sort_range<double, &CodingKernels::sort_doubles>>(
+                          kClass, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", {BasicType::kDouble}),
+                  });
 }
 
 }  // namespace weft::jit

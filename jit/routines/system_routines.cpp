@@ -55,17 +55,18 @@ int64_t read_time_millis() { return epoch_nanos() / kNanosPerMilli; }
 void add_system_routines(std::vector<Routine>& routines) {
   constexpr std::string_view kSystem = "java/lang/System", kMath = "java/lang/Math";
   constexpr Routine::Traits kPure = {.is_pure = true};
-  routines.insert(routines.end(), {
-      routine<copy_array>(kSystem, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"),
-      routine<read_nano_time>(kSystem, "nanoTime", "()J"),
-      routine<read_time_millis>(kSystem, "currentTimeMillis", "()J"),
-      routine<java::sine>(kMath, "sin", "(D)D", kPure),
-      routine<java::cosine>(kMath, "cos", "(D)D", kPure),
-      routine<java::tangent>(kMath, "tan", "(D)D", kPure),
-      routine<java::exponential>(kMath, "exp", "(D)D", kPure),
-      routine<java::logarithm>(kMath, "log", "(D)D", kPure),
-      routine<java::power>(kMath, "pow", "(DD)D", kPure),
-  });
+  routines.insert(routines.end(),
+                  {
+                      routine<copy_array>(kSystem, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"),
+                      routine<read_nano_time>(kSystem, "nanoTime", "()J"),
+                      routine<read_time_millis>(kSystem, "currentTimeMillis", "()J"),
+                      routine<java::sine>(kMath, "sin", "(D)D", kPure),
+                      routine<java::cosine>(kMath, "cos", "(D)D", kPure),
+                      routine<java::tangent>(kMath, "tan", "(D)D", kPure),
+                      routine<java::exponential>(kMath, "exp", "(D)D", kPure),
+                      routine<java::logarithm>(kMath, "log", "(D)D", kPure),
+                      routine<java::power>(kMath, "pow", "(DD)D", kPure),
+                  });
 }
 
 }  // namespace weft::jit

@@ -58,7 +58,8 @@ bool recover_from_unsafe_fault(ucontext_t& context) {
   if (!is_in_routine && !is_in_unsafe_builtin(*self)) return false;
   registers[REG_RSP] = align_down(registers[REG_RSP], 16) - 8;  // As after a call.
   registers[REG_RDI] = reinterpret_cast<greg_t>(self);
-  registers[REG_RIP] = is_in_routine ? reinterpret_cast<greg_t>(&jit::decline_after_fault) : reinterpret_cast<greg_t>(&throw_from_unsafe_builtin);
+  registers[REG_RIP] = is_in_routine ? reinterpret_cast<greg_t>(&jit::decline_after_fault)
+                                     : reinterpret_cast<greg_t>(&throw_from_unsafe_builtin);
   return true;
 }
 

@@ -165,8 +165,8 @@ TEST(Options, TheThroughputCollectorsAreAccepted) {
 }
 
 TEST(Options, WhatWeftLacksIsRefusedByName) {
-  for (const std::string option : {"-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on",
-                                   "-XX:StartFlightRecording:filename=a"}) {
+  for (const std::string option :
+       {"-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on", "-XX:StartFlightRecording:filename=a"}) {
     EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft");
   }
   EXPECT_EQ(Parsed("-XX:+UseSerialGC -XX:-UseSerialGC -XX:+UseG1GC -XX:+UseG1GC").message(), "");
