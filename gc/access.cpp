@@ -91,6 +91,36 @@ void copy_references(Ref source, size_t source_index, Ref target, size_t target_
   if (is_reported) note_copied(to, count);
 }
 
+// Each element is read once, as another thread may put a misfit in its place.
+bool copy_fitting_references(Ref source, size_t source_index, Ref target, size_t target_index, size_t count) {
+  const Class* wanted = target->klass()->component;
+  const Class* accepted = wanted;
+  auto fits = [&](Ref element) {
+    if (!element || element->klass() == accepted) return true;
+    accepted = element->klass();
+    return accepted->is_subtype_of(wanted);
+  };
+  size_t done = 0;
+  if (z::colors || is_snapshot_barrier_on()) {
+    for (; done < count; ++done) {
+      Ref element = load_element<Ref>(source, source_index + done);
+      if (!fits(element)) break;
+      store_element<Ref>(target, target_index + done, element);
+    }
+    return done == count;
+  }
+  constexpr AccessMode kMode = reference_mode(AccessMode::kPlain);
+  NarrowRef* from = array_slots(source) + source_index;
+  NarrowRef* to = array_slots(target) + target_index;
+  for (; done < count; ++done) {
+    NarrowRef element = load<kMode>(from + done);
+    if (!fits(decode(element))) break;
+    store<kMode>(to + done, element);
+  }
+  if (done != 0) dirty_cards(to, done * sizeof(NarrowRef));
+  return done == count;
+}
+
 void copy_object_body(Ref source, Ref target) {
   const Class& klass = *source->klass();
   // An array's shadow stays behind.

@@ -108,6 +108,8 @@ void copy_primitives(Ref source, size_t source_offset, Ref target, size_t target
 void fill_primitives(Ref target, size_t offset, size_t bytes, uint8_t value);
 // Between reference arrays, with no store check.
 void copy_references(Ref source, size_t source_index, Ref target, size_t target_index, size_t count);
+// Between different arrays. Stops, and is false, at the first element that the target cannot hold.
+bool copy_fitting_references(Ref source, size_t source_index, Ref target, size_t target_index, size_t count);
 // All but the header, into an object of the same class and size that has been made since the last safepoint.
 void copy_object_body(Ref source, Ref target);
 

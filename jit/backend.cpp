@@ -49,13 +49,14 @@ bool is_supported(Opcode opcode, BasicType lane) {
     case Opcode::kAnd:
     case Opcode::kOr:
     case Opcode::kXor: return true;
-    case Opcode::kMul: return floating || size_of(lane) == 2 || lane == BasicType::kInt;
+    case Opcode::kMul: return size_of(lane) > 1;
     case Opcode::kDiv:
     case Opcode::kSqrt: return floating;
     case Opcode::kShl:
+    case Opcode::kShr:
     case Opcode::kUshr:
+    case Opcode::kReverseBytes:
     case Opcode::kReduce: return lane == BasicType::kInt || lane == BasicType::kLong;
-    case Opcode::kShr: return lane == BasicType::kInt;
     case Opcode::kNeg: return floating;
     case Opcode::kAbs:
     case Opcode::kMin:

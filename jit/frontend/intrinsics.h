@@ -52,6 +52,7 @@ class Intrinsics {
 
   // object_intrinsics.cpp
   void object_constructor();
+  void require_no_finalizer(Node* klass);
   void get_class();
   void identity_hash();
   void require_short_copy(Node* count, const Class& array_class);

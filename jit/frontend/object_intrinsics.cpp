@@ -31,10 +31,14 @@ ClassBit locate_finalizer_bit() {
 void Intrinsics::object_constructor() {
   Node* klass = build_.class_of(argument(0));
   if (Class* known = constant_class(klass)) return known->has_finalizer ? void() : finish();
+  require_no_finalizer(klass);
+  finish();
+}
+
+void Intrinsics::require_no_finalizer(Node* klass) {
   static const ClassBit kFinalizer = locate_finalizer_bit();
   require({Condition::kNoBits, build_.load_metadata(BasicType::kByte, klass, kFinalizer.offset),
            int_constant(kFinalizer.mask)});
-  finish();
 }
 
 void Intrinsics::get_class() { finish(build_.mirror_of(build_.class_of(argument(0)))); }
@@ -72,20 +76,28 @@ void Intrinsics::clone() {
   if (type.klass && type.klass->is_array()) {
     require_short_copy(build_.array_length(original), *type.klass);
     copy = parser_.new_array(build_.class_of(original), build_.array_length(original));
-  } else if (type.klass && type.klass->shape == Shape::kPlain && type.klass->is_cloneable &&
-             !type.klass->has_finalizer && !type.klass->is_abstract() &&
-             (type.is_exact || parser_.has_no_subtypes_yet(*type.klass))) {
+  } else if (!type.klass || type.klass->shape != Shape::kPlain || !type.klass->is_cloneable ||
+             type.klass->has_finalizer || type.klass->is_interface()) {
+    return;
+  } else if (!type.klass->is_abstract() && (type.is_exact || parser_.has_no_subtypes_yet(*type.klass))) {
     copy = parser_.new_instance(*type.klass);
     type.is_exact = true;
   } else {
-    return;
+    require_no_finalizer(build_.class_of(original));
+    copy = parser_.new_instance(build_.class_of(original));
   }
   build_.facts().set_type(copy, type);
   // A small copy is made member by member, which escape analysis can follow.
   constexpr size_t kMostMembers = 8;
   std::vector<Access> members;
-  bool is_known =
-      !type.klass->is_array() || (copy->input(1)->is_constant() && size_t(copy->input(1)->value) <= kMostMembers);
+  bool is_known = type.klass->is_array()
+                      ? copy->input(1)->is_constant() && size_t(copy->input(1)->value) <= kMostMembers
+                      : type.is_exact;
+  if (!is_known && type.klass->shape == Shape::kPrimitiveArray) {
+    copy_elements(*type.klass, original, int_constant(0), copy, int_constant(0), copy->input(1),
+                  element_location(type.klass->element_type));
+    return finish(copy);
+  }
   for (const Class* klass = type.klass; is_known && klass; klass = klass->super) {
     for (const Field& field : klass->fields) {
       if (!field.is_static()) members.emplace_back(parser_.field_access(original, field)).mode = AccessMode::kPlain;

@@ -266,11 +266,11 @@ void Parser::parse_new() {
   if (check_initialized(*klass)) push(new_instance(*klass));
 }
 
-Node* Parser::new_instance(Class& klass) {
-  Node* object = build_.add(Opcode::kNew, Type::kRef, {constants_.klass(klass)}, state_before());
+Node* Parser::new_instance(Node* instance_class) {
+  Node* object = build_.add(Opcode::kNew, Type::kRef, {instance_class}, state_before());
   latest_call_or_allocation_ = object;
   object->flags |= kNonNull;
-  facts_.set_type(object, {&klass, true});
+  if (Class* klass = constant_class(instance_class)) facts_.set_type(object, {klass, true});
   return object;
 }
 

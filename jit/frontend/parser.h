@@ -135,7 +135,8 @@ class Parser {
   void parse_new();
   void parse_new_array(Class* array_class);
   void parse_new_multi_array();
-  Node* new_instance(Class& klass);
+  Node* new_instance(Class& klass) { return new_instance(constants_.klass(klass)); }
+  Node* new_instance(Node* instance_class);
   Node* new_array(Node* array_class, Node* length);
   bool has_no_subtypes_yet(Class& klass);
   TypeCounts profiled_types();

@@ -119,7 +119,7 @@ enum Effect : uint16_t {
   OPCODE(Select, kPure)  /* a, b, if true, if false; condition */                                                     \
   /* Vectors; see is_supported(). Arithmetic, Load and Store also take them, lane by lane, as Node::lane says. A */   \
   /* Load whose memory_type is narrower than the lane widens each element. A Select compares memory_type lanes. */    \
-  OPCODE(Broadcast, kPure) /* a scalar, into every lane; value: 1 adds its number to each int lane */                 \
+  OPCODE(Broadcast, kPure) /* a scalar, into every lane; value: 1 adds its number to each lane */                     \
   OPCODE(Reduce, kPure)    /* a vector, for the last time; value: the Opcode that combines its integer lanes */       \
   OPCODE(EndVectors, kOrders | kPinned) /* follows the last use of any vector */                                      \
   /* Memory. The address is base + (index << shift) + value. The base is kRef or kLong; the index is a kLong, or a */ \

@@ -47,6 +47,7 @@ bool vector_operation_is_well_typed(const Node& node) {
     case kConvert:
     case kNeg:
     case kAbs:
+    case kReverseBytes:
     case kSqrt: return has_signature(node, kVector, {kVector});
     case kShl:
     case kShr:

@@ -189,11 +189,25 @@ size_t size_of_loop(const Graph& graph, const Loop& loop) {
   for (const Block* block : graph.blocks_of(loop)) {
     for (const Node* node : block->nodes) {
       constexpr size_t kOfACall = 8;
-      bool is_free = node->is(Opcode::kJump) || node->is(Opcode::kCheckpoint) || node->is(Opcode::kPoll);
+      bool is_free = node->is(Opcode::kJump) || node->is(Opcode::kCheckpoint) || node->is(Opcode::kPoll) ||
+                     node->is(Opcode::kKeepAlive);
       size += is_free ? 0 : node->effects() & kSafepoint ? kOfACall : 1;
     }
   }
   return size;
+}
+
+bool repays_unrolling(const Graph& graph, const Loop& loop) {
+  // Below this, the remainder and the second loop cost what the main loop saves.
+  constexpr float kFewestIterations = 14;
+  // Beside a call a test costs nothing, and copies of branches would only be harder to predict.
+  auto usually_calls = [&](const Block* block) {
+    constexpr float kRarely = 0.02F;
+    return block->frequency > kRarely * loop.header->frequency &&
+           std::ranges::any_of(block->nodes, [](const Node* node) { return is_call(node->opcode); });
+  };
+  return loop.is_innermost && loop.iterations >= kFewestIterations &&
+         std::ranges::none_of(graph.blocks_of(loop), usually_calls);
 }
 
 bool transform_loops(Graph& graph, bool (*transform)(Graph&, const Loop&)) {

@@ -66,6 +66,8 @@ class LoopCopier {
 
 // Nodes that cost something, in the whole loop.
 size_t size_of_loop(const Graph& graph, const Loop& loop);
+// Whether it is an innermost loop that runs long, and seldom calls.
+bool repays_unrolling(const Graph& graph, const Loop& loop);
 // Offers each loop that the graph has now to `transform`, inner ones first, until the graph has grown too large. It
 // returns whether it has changed anything, and so does this.
 bool transform_loops(Graph& graph, bool (*transform)(Graph&, const Loop&));

@@ -39,6 +39,8 @@ bool hoist_loop_invariants(Graph& graph);
 bool peel_loops(Graph& graph);
 // Makes one loop for each outcome of an invariant branch.
 bool unswitch_loops(Graph& graph);
+// Gives do loops, and those that test with != or against a wider limit, the form that counted_loop.h asks for.
+bool make_loops_counted(Graph& graph);
 // Turns loops of a few known iterations into straight code.
 bool unroll_short_loops(Graph& graph);
 
@@ -48,12 +50,13 @@ bool unroll_short_loops(Graph& graph);
 bool apply_ranges(Graph& graph);
 // Checks only the two ends of indices that lie a constant apart.
 bool merge_range_checks(Graph& graph);
-// Replaces the bounds checks of what moves with a loop's counter with checks of its first and last values.
+// Replaces the bounds and alignment checks of what moves with a loop's counter with checks of its first and last
+// values.
 bool hoist_range_checks(Graph& graph);
 
 // Drops the poll of an innermost loop that is known to end within a few iterations.
 bool remove_short_loop_polls(Graph& graph);
-// Runs straight counted loops over primitive arrays a vector at a time, once their checks are gone.
+// Runs straight counted loops over primitive arrays or raw memory a vector at a time, once their checks are gone.
 bool vectorize_loops(Graph& graph);
 // Runs small counted loops several iterations at a time.
 bool unroll_loops(Graph& graph);

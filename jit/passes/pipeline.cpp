@@ -44,6 +44,7 @@ class PassRunner {
       WEFT_RUN(merge_blocks);
     }
     take_invariants_out_of_loops();
+    if (WEFT_RUN(make_loops_counted)) clean_up();
     if (WEFT_RUN(apply_ranges)) WEFT_RUN(merge_blocks);
     WEFT_RUN(merge_range_checks);
     WEFT_RUN(hoist_range_checks);

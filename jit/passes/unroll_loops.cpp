@@ -14,10 +14,6 @@ namespace {
 constexpr int64_t kMostIterationsUnrolledFully = 16;
 constexpr size_t kMostNodesUnrolledFully = 400, kMostNodesInMainLoop = 96;
 constexpr int kMostCopiesInMainLoop = 4;
-// Below this, the remainder and the second loop cost what the main loop saves.
-constexpr float kFewestIterationsToUnroll = 14;
-
-size_t staying_successor(const Loop& loop, const Block& test) { return loop.contains(test.successors[0]) ? 0 : 1; }
 
 bool unroll_fully(Graph& graph, const Loop& loop) {
   LoopEntry entry(graph, loop);
@@ -41,41 +37,24 @@ bool unroll_fully(Graph& graph, const Loop& loop) {
   return true;
 }
 
-// `span` short of the limit, or as near to that as an int comes.
-Node* limit_of_main_loop(Builder& build, Node* limit, int32_t span) {
-  Graph& graph = build.graph();
-  Node* nearest = graph.int_constant((span > 0 ? INT32_MIN : INT32_MAX) + span);
-  Node* clamped = build.binary(span > 0 ? Opcode::kMax : Opcode::kMin, limit, nearest);
-  return build.binary(Opcode::kAdd, clamped, graph.int_constant(-span));
-}
-
-// Beside a call a test costs nothing, and copies of branches would only be harder to predict.
-bool usually_calls(const Graph& graph, const Loop& loop) {
-  return std::ranges::any_of(graph.blocks_of(loop), [&](const Block* block) {
-    constexpr float kRarely = 0.02F;
-    return block->frequency > kRarely * loop.header->frequency &&
-           std::ranges::any_of(block->nodes, [](const Node* node) { return is_call(node->opcode); });
-  });
-}
-
 bool unroll_partly(Graph& graph, const Loop& loop) {
   constexpr int64_t kLargestStep = 1 << 16;
   constexpr float kRemainderGoesOn = 0.6F;
   LoopEntry entry(graph, loop);
-  if (!loop.is_innermost || !entry.exists() || loop.iterations < kFewestIterationsToUnroll) return false;
+  if (!entry.exists() || !repays_unrolling(graph, loop)) return false;
   std::optional<Counter> counter = find_counter(loop, entry);
   size_t size = size_of_loop(graph, loop);
   int copies = kMostCopiesInMainLoop;
   while (copies * size > kMostNodesInMainLoop) copies /= 2;
-  if (!counter || copies < 2 || std::abs(counter->step) > kLargestStep || usually_calls(graph, loop)) return false;
+  if (!counter || copies < 2 || std::abs(counter->step) > kLargestStep) return false;
 
   Block* test = counter->test;
   size_t stays = staying_successor(loop, *test);
   auto place = static_cast<size_t>(std::ranges::find(loop.header->phis, counter->phi) - loop.header->phis.begin());
-  auto step = static_cast<int32_t>(counter->step);
+  int64_t step = counter->step;
   LoopCopier copier(graph, loop);
   Builder build(graph, copier.entry().block);
-  Node* limit = limit_of_main_loop(build, counter->limit, (copies - 1) * step);
+  Node* limit = short_of_limit(build, counter->limit, (copies - 1) * step);
   LoopCopier::OpenEdge header = copier.begin_loop(copier.entry());
   LoopCopier::OpenEdge edge = {graph.new_block(), header.values}, remainder = {graph.new_block(), header.values};
   build.set_block(header.block);
@@ -86,7 +65,7 @@ bool unroll_partly(Graph& graph, const Loop& loop) {
     edge = copier.copy_iteration(edge, i == 1);
     keep_only_successor(copier.copy_of(test), stays);
     build.set_block(edge.block);
-    edge.values[place] = build.binary(Opcode::kAdd, header.values[place], graph.int_constant(i * step));
+    edge.values[place] = build.binary(Opcode::kAdd, header.values[place], graph.constant(limit->type, i * step));
   }
   copier.close_loop(header, edge);
   copier.enter_loop(remainder);

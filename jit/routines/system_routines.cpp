@@ -12,21 +12,6 @@ bool holds_range(Ref array, int32_t start, int32_t count) {
   return array && (start | count) >= 0 && count <= array_length(array) - start;
 }
 
-// The arrays differ in class and so do not overlap: after a misfit, the method can copy the same elements again.
-Answer copy_checked_references(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
-  const Class* wanted = target->klass()->component;
-  const Class* accepted = wanted;
-  for (int32_t i = 0; i < count; ++i) {
-    Ref element = load_element<Ref>(source, source_index + i);
-    if (element && element->klass() != accepted) {
-      accepted = element->klass();
-      if (!accepted->is_subtype_of(wanted)) return kDeclined;
-    }
-    store_element<Ref>(target, target_index + i, element);
-  }
-  return 0;
-}
-
 Answer copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
   if (!source || !target) return kDeclined;
   const Class& from = *source->klass();
@@ -41,8 +26,8 @@ Answer copy_array(Ref source, int32_t source_index, Ref target, int32_t target_i
                     bytes(count));
   } else if (&from == &to || from.is_subtype_of(&to)) {
     copy_references(source, source_index, target, target_index, count);
-  } else {
-    return copy_checked_references(source, source_index, target, target_index, count);
+  } else if (!copy_fitting_references(source, source_index, target, target_index, count)) {
+    return kDeclined;  // The arrays do not overlap, so the method can copy the same elements again.
   }
   return 0;
 }

@@ -51,7 +51,8 @@ Constraints x86_constraints(const Node& node) {
   if (node.lane != BasicType::kVoid) {
     if (node.is(Opcode::kSelect)) return {.inputs = {kRegister, kRegister, kRegister, kRegister}};
     bool is_extreme = node.is(Opcode::kMin) || node.is(Opcode::kMax);
-    bool takes_steps = node.is(Opcode::kConvert) || (is_extreme && is_floating(type_of(node.lane)));
+    bool takes_steps = node.is(Opcode::kConvert) || (is_extreme && is_floating(type_of(node.lane))) ||
+                       (node.is(Opcode::kMul) && node.lane == BasicType::kLong);
     return {.inputs = {kRegister, takes_steps ? kRegister : kFlexible}, .result_is_early = takes_steps};
   }
   if (has_condition(node.opcode)) return condition_constraints(node);

@@ -14,6 +14,7 @@ void Emitter::emit_vector_node() {
     case Opcode::kShl:
     case Opcode::kShr:
     case Opcode::kUshr: return emit_vector_shift();
+    case Opcode::kReverseBytes: return emit_vector_byte_reversal();
     case Opcode::kNeg:
     case Opcode::kAbs: {
       Xbyak::Ymm target = ymm(result()), source = ymm(input(0).location), signs = ymm(kFloatScratchRegister);
@@ -59,14 +60,15 @@ void Emitter::emit_broadcast() {
   switch (size_of(node_->lane)) {
     case 1: return vpbroadcastb(ymm(result()), xmm(source));
     case 2: return vpbroadcastw(ymm(result()), xmm(source));
-    case 8: return vpbroadcastq(ymm(result()), xmm(source));
+    case 8: vpbroadcastq(ymm(result()), xmm(source)); break;
     default: vpbroadcastd(ymm(result()), xmm(source));
   }
   if (node_->value == 0) return;
   constexpr int64_t kLaneNumbers = 0x0706'0504'0302'0100;
-  vpmovzxbd(ymm(kFloatScratchRegister), ptr[rip]);
+  Xbyak::Ymm numbers = ymm(kFloatScratchRegister);
+  node_->lane == BasicType::kInt ? vpmovzxbd(numbers, ptr[rip]) : vpmovzxbq(numbers, ptr[rip]);
   linker_.refer_relative(getSize(), literal(kLaneNumbers));
-  vpaddd(ymm(result()), ymm(result()), ymm(kFloatScratchRegister));
+  combine_lanes(Opcode::kAdd, ymm(result()), ymm(result()), numbers);
 }
 
 void Emitter::emit_vector_select() {
@@ -126,9 +128,42 @@ void Emitter::emit_vector_shift() {
   Xbyak::Ymm target = ymm(result()), source = ymm(input(0).location);
   bool is_int = node_->lane == BasicType::kInt;
   auto count = static_cast<uint8_t>(input(1).node->value & (is_int ? 31 : 63));
-  if (node_->is(Opcode::kShr)) return vpsrad(target, source, count);
+  if (node_->is(Opcode::kShr) && is_int) return vpsrad(target, source, count);
   if (node_->is(Opcode::kShl)) return is_int ? vpslld(target, source, count) : vpsllq(target, source, count);
   is_int ? vpsrld(target, source, count) : vpsrlq(target, source, count);
+  if (node_->is(Opcode::kUshr)) return;
+  // No instruction keeps the signs of longs. Flipping the shifted sign and subtracting it spreads it upwards.
+  Xbyak::Ymm sign = ymm(kFloatScratchRegister);
+  vpcmpeqd(sign, sign, sign);
+  vpsllq(sign, sign, 63);
+  vpsrlq(sign, sign, count);
+  vpxor(target, target, sign);
+  vpsubq(target, target, sign);
+}
+
+void Emitter::emit_vector_byte_reversal() {
+  constexpr int64_t kNextQuadword = 0x0808'0808'0808'0808;
+  int64_t order = node_->lane == BasicType::kInt ? 0x0405'0607'0001'0203 : 0x0001'0203'0405'0607;
+  Xbyak::Ymm shuffle = ymm(kFloatScratchRegister);
+  vmovq(float_scratch(), ptr[rip]);
+  linker_.refer_relative(getSize(), literal(order));
+  vmovhps(float_scratch(), float_scratch(), ptr[rip]);
+  linker_.refer_relative(getSize(), literal(order + kNextQuadword));
+  vinserti128(shuffle, shuffle, float_scratch(), 1);
+  vpshufb(ymm(result()), ymm(input(0).location), shuffle);
+}
+
+// From the products of halves. The target is neither operand.
+void Emitter::multiply_long_lanes(const Xmm& target, const Xmm& left, const Xmm& right) {
+  Xbyak::Ymm part = ymm(kFloatScratchRegister);
+  vpsrlq(target, left, 32);
+  vpmuludq(target, target, right);
+  vpsrlq(part, right, 32);
+  vpmuludq(part, part, left);
+  vpaddq(target, target, part);
+  vpsllq(target, target, 32);
+  vpmuludq(part, left, right);
+  vpaddq(target, target, part);
 }
 
 void Emitter::combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, const Operand& right) {
@@ -162,7 +197,9 @@ void Emitter::combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, c
   switch (opcode) {
     case Opcode::kAdd: return (this->*kAdditions[log_size])(target, left, right);
     case Opcode::kSub: return (this->*kSubtractions[log_size])(target, left, right);
-    case Opcode::kMul: return log_size == 1 ? vpmullw(target, left, right) : vpmulld(target, left, right);
+    case Opcode::kMul:
+      if (log_size == 3) return multiply_long_lanes(target, left, Xbyak::Ymm(right.getIdx()));
+      return log_size == 1 ? vpmullw(target, left, right) : vpmulld(target, left, right);
     case Opcode::kAnd: return vpand(target, left, right);
     case Opcode::kOr: return vpor(target, left, right);
     case Opcode::kXor: return vpxor(target, left, right);

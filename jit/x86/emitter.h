@@ -142,6 +142,8 @@ class Emitter : Assembler {
   void emit_broadcast();
   void emit_reduction();
   void emit_vector_shift();
+  void emit_vector_byte_reversal();
+  void multiply_long_lanes(const Xmm& target, const Xmm& left, const Xmm& right);
   void emit_vector_select();
   void emit_vector_conversion();
   void combine_lanes(Opcode opcode, const Xmm& target, const Xmm& left, const Operand& right);

@@ -143,6 +143,13 @@ class Lowering {
     Node*& index = node->inputs[1];
     while (has_constant_right(base, Opcode::kAdd) && add_to_offset(node, base->input(1)->value, 0))
       base = base->input(0);
+    if (index->is_constant(0) && base->is(Opcode::kAdd) && base->block == node->block &&
+        node->opcode <= Opcode::kStore) {
+      size_t scaled = base->input(0)->is(Opcode::kShl) || base->input(1)->is_constant() ? 0 : 1;
+      node->shift = 0;
+      index = base->input(scaled);
+      base = base->input(1 - scaled);
+    }
     // An int index is zero-extended, so its arithmetic cannot be moved into the address.
     while (index->type == Type::kLong) {
       if (has_constant_right(index, Opcode::kShl) && node->shift + index->input(1)->value <= 3)

@@ -48,24 +48,6 @@ std::string_view copied_element_name(const Class& array_class) {
                    from.external_name(), to.external_name());
 }
 
-// The arrays differ in class, so they do not overlap. The elements before a misfit are copied.
-Result<> copy_with_store_checks(Thread& self, Ref source, size_t source_index, Ref target, size_t target_index,
-                                size_t length) {
-  const Class* wanted = target->klass()->component;
-  const Class* last_accepted = wanted;
-  for (size_t i = 0; i < length; ++i) {
-    Ref element = load_element<Ref>(source, source_index + i);
-    if (element && element->klass() != last_accepted) {
-      last_accepted = element->klass();
-      if (!last_accepted->is_subtype_of(wanted)) {
-        return throw_element_mismatch(self, *source->klass()->component, *wanted);
-      }
-    }
-    store_element<Ref>(target, target_index + i, element);
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<> array_copy(Thread& self, Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t length) {
@@ -87,8 +69,8 @@ Result<> array_copy(Thread& self, Ref source, int32_t source_index, Ref target, 
                       from.instance_size + (first_target << shift), bytes);
     } else if (&from == &to || from.component->is_subtype_of(to.component)) {
       copy_references(chunk_source, first, chunk_target, first_target, bytes >> shift);
-    } else {
-      return copy_with_store_checks(self, chunk_source, first, chunk_target, first_target, bytes >> shift);
+    } else if (!copy_fitting_references(chunk_source, first, chunk_target, first_target, bytes >> shift)) {
+      return throw_element_mismatch(self, *from.component, *to.component);
     }
     return {};
   };

@@ -14,11 +14,20 @@ final class Loops {
      */
     private record Head(String type, String start, String test, String update, String index, boolean mayRunAway) {}
 
+    /**
+     * Two segments or two buffers that may overlap.
+     *
+     * @param scale of an index in bytes, or 0 if a segment does the scaling and checks the alignment
+     */
+    private record Memory(int typeIndex, boolean isSegment, boolean isOnHeap, int scale) {}
+
     private final Choices choices;
     private final Scope scope;
     private final Expressions expressions;
     /** If set, the one place that the current vector loop stores to; it is in the first array of a pair. */
     private String target;
+    /** If set, the current vector loop uses that in place of the arrays of one type. */
+    private Memory memory;
 
     Loops(Choices choices, Scope scope, Expressions expressions) {
         this.choices = choices;
@@ -50,9 +59,10 @@ final class Loops {
         }
         String after = choices.oneIn(3) ? " " + scope.local(Primitive.LONG) + " += @;" : "";
         String opening, closing;
-        if (!isPlain && choices.oneIn(6)) {
+        if (choices.oneIn(6)) {
             // The same loop with its test at the bottom.
-            opening = "if (" + head.test() + ") " + label + ": do {";
+            boolean mayRunAnyway = !isOdd && !head.test().contains("!=") && choices.oneIn(3);
+            opening = (mayRunAnyway ? "" : "if (" + head.test() + ") ") + label + ": do {";
             closing = "} while (" + head.test().replaceFirst("@", "(" + head.update() + ")") + ");";
         } else {
             opening = label + ": for (; " + head.test() + "; " + head.update() + ") {";
@@ -81,18 +91,23 @@ final class Loops {
     private Head commonHead(String count, boolean isPlain) {
         String low = choices.oneIn(3) ? scope.input("low") : choices.word("0, 0, 1");
         String stride = isPlain && !choices.oneIn(6) ? "1" : stride();
-        return switch (choices.between(0, isPlain ? 11 : 5)) {
-            case 0 -> new Head("int", count + " - 1", "@ >= " + low, "@ -= " + stride, "@", false);
-            case 1 -> new Head("int", count, "@ > " + low, "@ -= " + stride, "@ - 1", false);
-            case 2 -> new Head("int", low, "@ <= " + count + " - 1", "@ += " + stride, "@", false);
-            default -> new Head("int", low, "@ < " + count, "@ += " + stride, "@", false);
+        boolean isWide = choices.oneIn(4);
+        String type = isWide ? "long" : "int", index = isWide ? "(int) @" : "@", lead = choices.word("1, 2, 4, 8");
+        String up = "@ += " + stride, down = "@ -= " + stride;
+        return switch (choices.between(0, isPlain ? 11 : 8)) {
+            case 0 -> new Head(type, count + " - 1", "@ >= " + low, down, index, false);
+            case 1 -> new Head(type, count, "@ > " + low, down, index + " - 1", false);
+            case 2 -> new Head(type, low, "@ <= " + count + " - 1", up, index, false);
+            case 3 -> new Head(type, low, "@ + " + lead + choices.word(" < ,  <= ") + count, up, index, false);
+            case 4 -> new Head(type, low, "@ < (long) " + count + choices.word(" + 0L,  - 1L"), up, index, false);
+            default -> new Head(type, low, "@ < " + count, up, index, false);
         };
     }
 
     private Head oddHead(String count) {
         String up = "@ += " + stride(), down = "@ -= " + stride(), less = choices.word("<, <="),
                more = choices.word(">, >=");
-        switch (choices.between(0, 13)) {
+        switch (choices.between(0, 15)) {
             case 0, 1, 2 -> {
                 String top =
                     choices.oneIn(3) ? "(Integer.MAX_VALUE - " + choices.between(0, 8) + ")" : scope.input("top");
@@ -142,6 +157,15 @@ final class Loops {
                 String shift = choices.oneIn(2) ? scope.input("top") : scope.input("offset");
                 return new Head("int", "0", "@ + " + shift + " < " + count + " + " + shift, up, "@", true);
             }
+            case 13 -> {
+                String limit = "(" + count + " + (" + scope.input("rare") + " ? " + scope.input("noise") + " : 0))";
+                return new Head("int", "0", "@ " + less + " " + limit, up, "@", true);
+            }
+            case 14 -> {
+                String top = "(Long.MAX_VALUE - " + choices.between(0, 8) + ")";
+                return new Head("long", top + " - " + count, "@ " + less + " " + top, up,
+                    "(int) (@ - " + top + ") + " + count, true);
+            }
             default -> {
                 return new Head("int", "0", "@ + Integer.MIN_VALUE < " + count + " + Integer.MIN_VALUE", up, "@", true);
             }
@@ -155,15 +179,42 @@ final class Loops {
             int type = choices.between(0, choices.elementTypes.size() - 1);
             // Then the iterations are independent, but only for as long as the arrays differ.
             target = choices.oneIn(3) ? null : scope.array(type, 0) + shiftedIndex();
+            if (!choices.elementTypes.get(type).isReal() && choices.oneIn(2)) memory = chooseMemory(type);
             for (int count = choices.oneIn(3) ? choices.between(2, 3) : 1; count > 0; count--) {
                 body.add(new Statement(choices.oneIn(3) ? reduction(type) : store(type)));
             }
+            if (choices.oneIn(6)) body.add(new Statement(scope.local(Primitive.INT) + " += " + stride() + ";"));
+            memory = null;
             return body;
         }, true);
     }
 
+    private Memory chooseMemory(int typeIndex) {
+        boolean isSegment = choices.oneIn(2), isOnHeap = choices.oneIn(4);
+        int scale = choices.oneIn(6) ? 1 : choices.elementTypes.get(typeIndex).size();
+        return new Memory(typeIndex, isSegment, isOnHeap, isSegment && !isOnHeap && choices.oneIn(2) ? 0 : scale);
+    }
+
+    /** Reads if there is no value. */
+    private String access(int which, String value) {
+        Primitive type = choices.elementTypes.get(memory.typeIndex());
+        String name = type.name(), rest = value == null ? ")" : ", " + type.cast(value) + ")";
+        String holder = scope.memory(memory.isSegment(), memory.isOnHeap(), which), index = shiftedIndex();
+        index = "(" + index.substring(1, index.length() - 1) + ")";
+        if (!memory.isSegment()) {
+            String typed = type == Primitive.BYTE ? "" : name.charAt(0) + type.toString().substring(1);
+            return holder + (value == null ? ".get" : ".put") + typed + "(" + index + " * " + memory.scale() + rest;
+        }
+        if (choices.oneIn(2)) index = index.replace("(int) ", "");
+        String verb = holder + (value == null ? ".get" : ".set"), layout = "java.lang.foreign.ValueLayout.JAVA_" + name;
+        if (memory.scale() == 0) return verb + "AtIndex(" + layout + ", " + index + rest;
+        return verb + "(" + layout + (type == Primitive.BYTE ? "" : "_UNALIGNED") + ", " + index + " * "
+            + memory.scale() + choices.word("L,  * 1") + rest;
+    }
+
     private String store(int typeIndex) {
         Primitive type = choices.elementTypes.get(typeIndex);
+        if (memory != null) return access(0, lanes(typeIndex, type.promoted(), choices.between(1, 2))) + ";";
         String store = (target == null ? lane(typeIndex) : target) + " "
             + (choices.oneIn(3) ? expressions.operator(type) : "") + "= "
             + type.cast(lanes(typeIndex, type.promoted(), choices.between(1, 2))) + ";";
@@ -178,12 +229,13 @@ final class Loops {
             case 0 -> total + " = " + type.cast(choices.word("Math.min(, Math.max(") + total + ", " + term + ")") + ";";
             case 1 -> total + " = " + type.cast(total + " * 31 + " + term) + ";";
             case 2 -> total + " = " + type.cast(term + choices.word(" - " + total + ",  + 0")) + ";";
-            case 3 -> lane(typeIndex) + " += " + total + " += " + term + ";";
+            case 3 -> (memory == null ? lane(typeIndex) : total) + " += " + total + " += " + term + ";";
             default -> total + " " + expressions.operator(type) + "= " + term + ";";
         };
     }
 
     private String lane(int typeIndex) {
+        if (memory != null && memory.typeIndex() == typeIndex) return access(choices.oneIn(4) ? 0 : 1, null);
         return (target == null ? scope.array(typeIndex) : scope.array(typeIndex, 1)) + shiftedIndex();
     }
 

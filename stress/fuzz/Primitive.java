@@ -8,6 +8,15 @@ enum Primitive {
         return this == FLOAT || this == DOUBLE;
     }
 
+    int size() {
+        return switch (this) {
+            case BYTE -> 1;
+            case SHORT, CHAR -> 2;
+            case INT, FLOAT -> 4;
+            case LONG, DOUBLE -> 8;
+        };
+    }
+
     /** The type that arithmetic on it has. */
     Primitive promoted() {
         return ordinal() < INT.ordinal() ? INT : this;

@@ -65,6 +65,14 @@ final class Scope {
         return declare(type, "a" + slot, "(" + type + ") arrays[" + slot + "]", null);
     }
 
+    /** One of two segments, or a buffer over it. */
+    String memory(boolean isSegment, boolean isOnHeap, int which) {
+        String name = (isOnHeap ? "heap" : "raw") + which, segment = "segment(" + isOnHeap + ", " + which + ")";
+        if (isSegment) return declare("java.lang.foreign.MemorySegment", name, segment, null);
+        String order = choices.oneIn(3) ? "" : ".order(java.nio.ByteOrder.LITTLE_ENDIAN)";
+        return declare("java.nio.ByteBuffer", name + "Buffer", segment + ".asByteBuffer()" + order, null);
+    }
+
     /** Not null, unless it comes from the inputs. */
     String cell() {
         int number = choices.between(0, 2);

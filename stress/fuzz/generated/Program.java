@@ -1,6 +1,9 @@
 package generated;
 
 import driver.Inputs;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -144,7 +147,23 @@ public abstract class Program extends Inputs {
     /** An array of Rings when {@link #rare}, so that stores can fail. */
     Shape[] shapes;
 
+    private MemorySegment heapMemory, rawMemory;
+
     protected Program() {}
+
+    /** Like the arrays, the two may overlap or be short. They may also be misaligned. */
+    MemorySegment segment(boolean isOnHeap, int which) {
+        final int most = 2048;
+        if (heapMemory == null) {
+            byte[] bytes = new byte[2 * most];
+            new java.util.Random(1).nextBytes(bytes);
+            heapMemory = MemorySegment.ofArray(bytes);
+            rawMemory = Arena.ofAuto().allocate(bytes.length, 8).copyFrom(heapMemory);
+        }
+        long start = which == 0 ? 64 : arrays[0] != arrays[1] ? most : 64 + (noise % 9) * (coin ? 8 : step & 3);
+        long size = rare && coin ? Math.min(most, (n & 255) * (1 + (noise & 7))) : most;
+        return (isOnHeap ? heapMemory : rawMemory).asSlice(start, size);
+    }
 
     @Override
     protected void prepare() {
@@ -159,6 +178,10 @@ public abstract class Program extends Inputs {
         long hash = (sharedInt * 31L + sharedLong) * 31 + Double.hashCode(sharedDouble) + shape.size;
         if (cell != null) hash = hash * 31 + cell.hash() + (Thread.holdsLock(cell) ? 1 : 0);
         if (escaped != null) hash = hash * 31 + escaped.hash() + (Thread.holdsLock(escaped) ? 1 : 0);
+        if (heapMemory != null) {
+            hash = hash * 31 + java.util.Arrays.hashCode(heapMemory.toArray(ValueLayout.JAVA_BYTE));
+            hash = hash * 31 + java.util.Arrays.hashCode(rawMemory.toArray(ValueLayout.JAVA_BYTE));
+        }
         if (escapedArray != null) hash = hash * 31 + java.util.Arrays.hashCode(escapedArray);
         return escapedBox == null ? hash : hash * 31 + escapedBox.hashCode();
     }
