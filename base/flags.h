@@ -67,6 +67,11 @@
   FLAG(bool, RestrictContended, true, "Pad for @Contended only in the classes of the JDK")                          \
   FLAG(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")               \
   FLAG(int64_t, MaxJavaStackTraceDepth, 1024, "Frames recorded in an exception; 0 is all")                          \
+  FLAG(int64_t, ReplaySeed, -1, "Repeat the execution that `weft explore` ran with this seed")                      \
+  FLAG(const char*, ReplaySchedule, nullptr, "Repeat the execution that `weft explore` shrank a failure to")        \
+  FLAG(int64_t, ReplayStepLimit, 20'000'000, "Steps after which a replayed execution counts as a livelock")         \
+  FLAG(bool, PrintSchedule, false, "List the steps of a replayed execution when it ends")                           \
+  FLAG(int64_t, ExploreChannel, -1, "Descriptor of the socket on which `weft explore` asks for runs")               \
   FLAG(bool, ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, as -Xrs")                  \
   FLAG(bool, ObserveActions, false, "Let a tool see or control what Java threads do; interprets")                   \
   FLAG(bool, DetectRaces, false, "Report data races, and exit with status 66 in place of 0 if there were any")      \

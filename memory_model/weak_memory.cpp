@@ -277,6 +277,31 @@ bool WeakMemory::forget(FunctionRef<Users(Location)> users_of) {
   return false;
 }
 
+void WeakMemory::broadcast(ThreadId thread, FunctionRef<bool(Location)> wanted) {
+  for (uint32_t first = 0; first < recent_.size();) {
+    Range range = range_of(recent_[first].location);
+    if (wanted(recent_[first].location)) {
+      for (; (threads_[thread].current.known & range.all()) != 0; --range.count) drop_oldest(range);
+    }
+    first += range.count;
+  }
+}
+
+void WeakMemory::settle() {
+  cells_.clear();
+  recent_.clear();
+  std::ranges::fill(threads_, ThreadViews());
+  ordered_ = {};
+}
+
+void WeakMemory::drop_idle_locations() {
+  std::erase_if(cells_, [&](const Cell& each) {
+    View passed_on = each.synchronized;
+    passed_on |= each.oldest.released;
+    return (passed_on.known | passed_on.frozen | each.oldest.fenced) == 0 && has_one_store(each.oldest.location);
+  });
+}
+
 void WeakMemory::for_each_final_value(FunctionRef<void(Location, Value)> visit) const {
   for (const Cell& each : cells_) {
     Range range = range_of(each.oldest.location);

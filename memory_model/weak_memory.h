@@ -42,6 +42,7 @@ class WeakMemory {
   // What a store may directly follow, oldest first.
   void for_each_place(ThreadId thread, const Action& action, FunctionRef<void(Position)> visit) const;
   Tag tag_at(Location location, Position position) const;
+  Position last_position(Location location) const { return range_of(location).count; }
   bool has_one_store(Location location) const { return range_of(location).count == 0; }
 
   // An update is a load and then, if it succeeds, a store after the same position.
@@ -82,6 +83,18 @@ class WeakMemory {
   bool forget(FunctionRef<Users(Location)> users_of);
   // If so even after forget(), promises are in the way, and there must be no further store.
   bool is_overfull() const { return recent_.size() > kMaxRecentStores; }
+
+  // These three are for a caller that keeps the last store of each location itself, and gives it as `initial`. They
+  // lose executions but invent none.
+
+  // Makes every thread know what this one does, about the locations that are `wanted`.
+  void broadcast(ThreadId thread, FunctionRef<bool(Location)> wanted);
+  // Makes every thread know every store.
+  void settle();
+  // Drops the locations that have one store and pass on no knowledge.
+  void drop_idle_locations();
+  bool is_settled() const { return recent_.empty(); }
+  bool has_location(Location location) const { return find_cell(location) != nullptr; }
 
   // The last store of each location that has had one.
   void for_each_final_value(FunctionRef<void(Location, Value)> visit) const;

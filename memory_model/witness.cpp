@@ -39,11 +39,6 @@ bool is_synchronization(const Action& action) {
   return action.is_volatile() || action.kind >= ActionKind::kLock;
 }
 
-std::string_view mode_adverb(AccessMode mode, std::string_view ordered) {
-  const std::string_view words[] = {"", " (opaque)", ordered, " (volatile)"};
-  return words[static_cast<size_t>(mode)];
-}
-
 class Narrator {
  public:
   Narrator(const Behaviours& behaviours, Machine first, std::span<const Move> moves)
@@ -223,6 +218,11 @@ class Narrator {
 };
 
 }  // namespace
+
+std::string_view mode_adverb(AccessMode mode, std::string_view ordered) {
+  const std::string_view words[] = {"", " (opaque)", ordered, " (volatile)"};
+  return words[static_cast<size_t>(mode)];
+}
 
 Witness explain(const Behaviours& behaviours, Machine first, std::span<const Move> moves, Ending ending) {
   return Narrator(behaviours, std::move(first), moves).tell(ending);

@@ -4,6 +4,7 @@
 #include "runtime/jni/native_lookup.h"
 #include "runtime/jni/values.h"
 #include "runtime/natives/unsafe_faults.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/exceptions.h"
 
 namespace weft {
@@ -62,6 +63,7 @@ Slot call_native_method(Thread& self, InterpretedFrame& frame) {
   Result<void*> function = native_function_of(self, *frame.method);
   if (!function.ok()) return 0;
 
+  if (self.observer) self.observer->before_native_call(self);
   NativeCallScope scope(self);
   NativeArguments arguments;
   marshal_arguments(self, frame, arguments);

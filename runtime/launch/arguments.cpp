@@ -13,6 +13,7 @@
 #include "base/machine.h"
 #include "base/sanitizers.h"
 #include "gc/heap_sizes.h"
+#include "runtime/exploration/exploration.h"
 #include "runtime/launch/log_options.h"
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
@@ -106,6 +107,7 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
     write_fully(error->channel == OptionError::Channel::kStdout ? STDOUT_FILENO : STDERR_FILENO, error->message + "\n");
     return JNI_EINVAL;
   }
+  if (is_exploring()) set_up_exploration_options(parsed_arguments);
   // Sanitizers cannot see the accesses of compiled code.
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
   // Nor can an observer, which also hashes objects where it cannot wait for a bias to be revoked.

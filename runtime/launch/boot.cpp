@@ -6,6 +6,7 @@
 #include "gc/global_handles.h"
 #include "gc/pause_log.h"
 #include "runtime/compilation/tiering.h"
+#include "runtime/exploration/exploration.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/signals.h"
@@ -60,7 +61,7 @@ Result<> boot_library(Thread& self) {
   TRY(initialize_boot_classes(self, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(prepare_exhaustion_errors(self));
   TRY(run_boot_phase(self, "initPhase1", "()V"));
-  start_signal_dispatcher(self);
+  if (!is_exploring()) start_signal_dispatcher(self);
   TRY(initialize_boot_classes(
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   // It reports its own failure, on standard output and without a stack trace.
@@ -108,6 +109,7 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   Thread* self = attach_native_thread();
   if (!self) fail_initialization("Could not allocate the main thread's stack");
   if (!start_class_loading(*self, error)) fail_initialization(error);
+  if (is_exploring()) start_exploration(*self);
   if (!boot_library(*self).ok()) fail_initialization(describe_boot_failure(self->pending_exception));
   return JNI_OK;
 }

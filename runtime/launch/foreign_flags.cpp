@@ -78,7 +78,6 @@ std::span<const ForeignFlag> foreign_flags() {
       {"AOTCacheOutput", kText, kRefused},
       {"ArchiveClassesAtExit", kText, kRefused},
       {"CompilerDirectivesFile", kText, kRefused},
-      {"ReplaySeed", kText, kRefused},
       {"StartFlightRecording", kText, kRefused},
 
       {"ZAllocationSpikeTolerance", kNumber, kHint},

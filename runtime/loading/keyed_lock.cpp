@@ -3,14 +3,20 @@
 #include "base/mutex.h"
 #include "base/units.h"
 #include "objects/symbol.h"
+#include "runtime/observation/observer.h"
 
 namespace weft {
 
 struct alignas(kCacheLineSize) KeyedLock::Stripe {
-  bool try_add(KeyedLock& lock) REQUIRES(mutex) {
+  bool is_free_for(const KeyedLock& lock) const REQUIRES(mutex) {
     for (const KeyedLock* other = held; other; other = other->next_) {
       if (other->key_ == lock.key_ && other->owner_ != lock.owner_) return false;
     }
+    return true;
+  }
+
+  bool try_add(KeyedLock& lock) REQUIRES(mutex) {
+    if (!is_free_for(lock)) return false;
     lock.next_ = held;
     held = &lock;
     return true;
@@ -34,6 +40,12 @@ KeyedLock::KeyedLock(Thread& self, uintptr_t key) : key_(key), owner_(&self) {
   {
     MutexLock lock(stripe.mutex);
     if (stripe.try_add(*this)) return;
+  }
+  if (self.observer) {
+    self.observer->before_blocking(self, [&] {
+      MutexLock lock(stripe.mutex);
+      return stripe.is_free_for(*this);
+    });
   }
   SafeRegion safe(self);
   MutexLock lock(stripe.mutex);

@@ -104,6 +104,10 @@ LoadingStep::LoadingStep(Kind kind, const LoaderTables& loader, std::string_view
 
 LoadingStep::~LoadingStep() { innermost_loading_step = outer_; }
 
+const LoadingStep* LoadingStep::exchange_innermost(const LoadingStep* step) {
+  return std::exchange(innermost_loading_step, step);
+}
+
 Result<> LoadingStep::check(Thread& self) const {
   for (const LoadingStep* step = outer_; step; step = step->outer_) {
     if (step->kind_ == kind_ && &step->loader_ == &loader_ && step->name_ == name_)

@@ -73,6 +73,8 @@ class LoadingStep {
   LoadingStep(const LoadingStep&) = delete;
   // Throws ClassCircularityError, or StackOverflowError if the steps nest too deeply.
   Result<> check(Thread& self) const;
+  // The steps belong to the native thread, so threads that share one must take theirs with them.
+  static const LoadingStep* exchange_innermost(const LoadingStep* step);
 
  private:
   Kind kind_;

@@ -36,7 +36,7 @@ std::string short_class_name(const Class& klass) {
 Ref ObjectNames::object(ObjectName name) const {
   if (name == 0) return nullptr;
   WEFT_CHECK(entries_[name].handle != nullptr);
-  return load_root(entries_[name].handle);
+  return is_weak_ && is_old(name) ? load_weak_handle(entries_[name].handle) : load_root(entries_[name].handle);
 }
 
 ObjectName ObjectNames::find(Thread& self, Ref wanted) const {
@@ -67,7 +67,7 @@ ObjectName ObjectNames::add_entry(Ref object, uint64_t key, bool is_numbered) {
 ObjectName ObjectNames::name_of(Thread& self, Ref object) {
   if (ObjectName known = find(self, object); known != 0 || !object) return known;
   ObjectName name = add_entry(object, 0, true);
-  entries_[name].handle = new_global_handle(object);
+  entries_[name].handle = is_weak_ ? new_weak_handle(object) : new_global_handle(object);
   old_.emplace(stable_hash(self, object), name);
   return name;
 }
@@ -110,7 +110,8 @@ void ObjectNames::forget_new_objects() {
 
 void ObjectNames::forget_all() {
   forget_new_objects();
-  for (auto [hash, name] : old_) delete_global_handle(std::exchange(entries_[name].handle, nullptr));
+  for (auto [hash, name] : old_)
+    (is_weak_ ? delete_weak_handle : delete_global_handle)(std::exchange(entries_[name].handle, nullptr));
   old_.clear();
 }
 

@@ -21,6 +21,9 @@ class ObjectNames {
   // The maker of what the test's constructors and its arbiter allocate.
   static constexpr ThreadId kNoActor = kMaxThreads;
 
+  // With `is_weak`, an old object may die, and its name then stands for null.
+  explicit ObjectNames(bool is_weak = false) : is_weak_(is_weak) {}
+
   ObjectName name_of(Thread& self, Ref object);
   // 0 if it has none yet.
   ObjectName find(Thread& self, Ref object) const;
@@ -52,6 +55,7 @@ class ObjectNames {
 
   ObjectName add_entry(Ref object, uint64_t key, bool is_numbered);
 
+  const bool is_weak_;
   std::deque<Entry> entries_{{.label = "null"}};
   ByHash old_, new_;
   std::unordered_map<uint64_t, ObjectName> by_key_;

@@ -81,6 +81,11 @@ class Observer {
     return as_usual();
   }
 
+  // The VM is about to block on a lock of its own, such as that of a class's initialisation, until `is_free`.
+  virtual void before_blocking(Thread& /*self*/, FunctionRef<bool()> /*is_free*/) {}
+  // The newest frame's method is about to be called through JNI.
+  virtual void before_native_call(Thread& /*self*/) {}
+
   // The rest only report.
 
   // By an instruction, clone, Array.newInstance or Unsafe.allocateInstance. No safepoint.

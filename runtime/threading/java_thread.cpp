@@ -269,15 +269,26 @@ bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self))
   return started;
 }
 
+void admit_java_thread(Thread& thread, Ref thread_object) {
+  thread.jni_functions = jni_function_table();
+  bind_thread_object(thread, thread_object);
+  ThreadObject(thread_object).set_status(ThreadStatus::kRunnable);
+  JavaThreads::instance().add(thread);
+}
+
+void run_admitted_thread(Thread& self) {
+  // An exception stays pending for the handler.
+  static_cast<void>(call_on_own_object(self, thread_run));
+  if (end_java_thread(self)) JavaThreads::instance().user_thread_ended();
+  the_heap->retire_tlab(self);
+}
+
 Result<> start_java_thread(Thread& self, Ref thread_object) {
   Rooted kept(self, thread_object);
   if (ThreadObject(kept.get()).status() != ThreadStatus::kNew)
     return throw_new(self, "java/lang/IllegalThreadStateException");
   Thread& thread = prepare_thread(self);
-  thread.jni_functions = jni_function_table();
-  bind_thread_object(thread, kept.get());
-  ThreadObject(kept.get()).set_status(ThreadStatus::kRunnable);
-  JavaThreads::instance().add(thread);
+  admit_java_thread(thread, kept.get());
 
   size_t stack_size = ThreadObject(kept.get()).stack_size();
   bool started;

@@ -26,6 +26,10 @@ bool start_vm_thread(const char* name, bool visible, void (*body)(Thread& self))
 
 // Thread.start: runs `thread_object` on a new native thread. A safepoint.
 Result<> start_java_thread(Thread& self, Ref thread_object);
+// The two halves of that for a thread with no native thread of its own. The first makes it alive, with no safepoint.
+// The second is for the thread itself: it runs the object and ends it, but does not detach.
+void admit_java_thread(Thread& thread, Ref thread_object);
+void run_admitted_thread(Thread& self);
 // The platform threads that are alive, by id. `visit` runs under a leaf lock. No safepoint.
 void for_each_platform_thread(FunctionRef<void(Ref thread_object)> visit);
 // One of those, or null. No safepoint.

@@ -8,12 +8,44 @@
 #include <memory>
 #include <span>
 
+#include "stress/command/explore/explore.h"
 #include "stress/command/failure.h"
 #include "stress/command/litmus/litmus.h"
 #include "stress/command/pauses/pauses.h"
 
 namespace weft::command {
 namespace {
+
+// Takes them as they are, since CLI11 reads "[a,b]" as a list. False if there are none.
+bool take_java_arguments(std::span<char*> words, std::vector<std::string>& program) {
+  const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
+  if (dashes == words.end() && !program.empty()) throw Failure("the arguments for java go after --");
+  if (dashes == words.end()) return false;
+  program.assign(dashes + 1, words.end());
+  if (program.empty()) throw Failure("there are no arguments for java after --");
+  return true;
+}
+
+void add_explore(CLI::App& app, int& status, std::span<char*> words) {
+  const auto options = std::make_shared<ExploreOptions>();
+  CLI::App& explore = *app.add_subcommand("explore", "Run a program under seeded schedules until one fails");
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return explore.add_option(name, value, help)->type_name(type);
+  };
+  add("arguments", options->program, "", "After --, the arguments for java");
+  add("--runs", options->runs, "N", "Stop after this many runs")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
+  add("--time", options->time, "TIME", "Start no run after this; 10s if there is no other limit");
+  add("--seeds", options->seeds, "A..B", "Try these seeds, both included; by default from 1 on");
+  add("--timeout", options->timeout, "TIME", "Real time after which one run counts as hung")->capture_default_str();
+  add("-j,--jobs", options->jobs, "N", "Runs at a time; by default one for each processor")->check(CLI::Range(1, 1024));
+  explore.footer(
+      "Exit status: 0 if no run fails; 1 if one does; 2 for a bad option, or if the program does not start.");
+  explore.callback([=, &status] {
+    if (!take_java_arguments(words, options->program)) throw Failure("give the arguments for java after --");
+    status = run_explore(*options);
+  });
+}
 
 void add_litmus(CLI::App& app, int& status) {
   const auto options = std::make_shared<LitmusOptions>();
@@ -77,12 +109,7 @@ void add_pauses(CLI::App& app, int& status, std::span<char*> words) {
   pauses.footer("Exit status: the program's, if it fails; 130 after Ctrl-C; 1 if over the budget; 2 for a bad option.");
   pauses.callback([=, &pauses, &status] {
     if (pauses.count("--fail-over") > 0) options->budget = *budget;
-    // Taken as they are, since CLI11 reads "[a,b]" as a list.
-    const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
-    if (dashes == words.end() && !options->program.empty()) throw Failure("the arguments for java go after --");
-    if (dashes != words.end()) {
-      options->program.assign(dashes + 1, words.end());
-      if (options->program.empty()) throw Failure("there are no arguments for java after --");
+    if (take_java_arguments(words, options->program)) {
       for (const CLI::Option* option : of_load) {
         if (*option) throw Failure("{} is for the bundled load, not for a program", option->get_name());
       }
@@ -97,6 +124,7 @@ int run_command(int argc, char** argv) {
   app.require_subcommand(1);
 
   int status = 0;  // Set by the subcommand's callback.
+  add_explore(app, status, {argv, argv + argc});
   add_litmus(app, status);
   add_pauses(app, status, {argv, argv + argc});
   try {

@@ -1,0 +1,72 @@
+// One execution of a whole program, and what its threads have in common.
+//
+// It has a *prefix* that is the same for every seed: from boot until the program first starts a thread or changes the
+// world outside. There the runs *part*. A server forks for each, and a replay simply goes on, so both do the same.
+#pragma once
+
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/exploration/journal.h"
+#include "runtime/exploration/native_calls.h"
+#include "runtime/exploration/scheduler.h"
+#include "runtime/exploration/store_history.h"
+#include "runtime/model/frame_reader.h"
+
+namespace weft::exploration {
+
+class ExploredThread;
+
+// Whose code makes an access.
+enum class Origin : uint8_t {
+  kApplication,
+  kWrapper,     // Atomics, variable handles and Unsafe, which act for their caller.
+  kConcurrent,  // The rest of java.util.concurrent.
+  kLibrary,
+  kValues,  // Strings, boxes and the like, whose plain accesses are not worth a step.
+};
+
+struct ExploredMonitor {
+  int64_t owner = 0;  // See ExploredThread::identity().
+  uint32_t depth = 0;
+  uint32_t users = 0;  // Those that are entering it or are in Object.wait.
+  std::vector<ExploredThread*> waiters;
+};
+
+class Run {
+ public:
+  bool has_parted() const { return has_parted_; }
+  bool is_forked() const { return is_forked_; }
+  void part();
+  Origin origin_of(const Class& klass);
+  void name_outside_input(Thread& self, std::string_view subject);
+
+  // These end the process.
+  [[noreturn]] void end_with_status(int status);
+  [[noreturn]] void end_in_standstill(Standstill standstill);
+  // The verdict is the same for two runs that fail in the same way.
+  [[noreturn]] void end(std::string_view verdict, int status);
+
+  Chooser chooser;
+  Scheduler scheduler{chooser, [this](Standstill standstill) { end_in_standstill(standstill); }};
+  model::ObjectNames names{true};
+  model::ModelHeap heap{names};
+  model::FrameReader frames{names};
+  StoreHistory history{names, heap};
+  Journal journal;
+  std::unordered_map<model::Location, ExploredMonitor> monitors;  // Those in use.
+  // Naming an object gives its header a hash, so the program is given others.
+  std::unordered_map<model::ObjectName, int32_t> identity_hashes;
+  std::unordered_map<const Method*, NativeCall> native_calls;
+  uint64_t stale_loads = 0;
+  bool has_entered_application = false;
+
+ private:
+  std::unordered_map<const Class*, Origin> origins_;
+  std::set<std::string_view> outside_subjects_;
+  bool has_parted_ = false, is_forked_ = false;
+};
+
+}  // namespace weft::exploration
