@@ -38,14 +38,16 @@ void ZHeap::run_collection(Thread& self, Request request) {
   give_back_memory(self, is_major && flags.ZUncommit ? collector_.policy().busy_capacity() : sizes_.max);
 }
 
-// A cycle that fell behind would cost more than the page faults, so during one they get a quarter of the time.
+// A cycle that fell behind would cost more than the page faults, so during one they get a quarter of the time, or
+// half if the program is about to take them itself.
 void ZHeap::Tending::operator()(Thread& self) const {
   int64_t start = monotonic_nanos();
   if (start < heap.next_commit_nanos_) return;
   heap.commit_memory_ahead(self, 1);
   heap.give_back_memory(self, heap.sizes_.max);
   int64_t end = monotonic_nanos();
-  heap.next_commit_nanos_ = end + 3 * std::min(end - start, 5 * kNanosPerMilli);
+  bool is_urgent = heap.layout_.regions.spare_committed_count() * heap.sizes_.region < kMostCommittedAhead / 2;
+  heap.next_commit_nanos_ = end + (is_urgent ? 1 : 3) * std::min(end - start, 5 * kNanosPerMilli);
 }
 
 // So that the program does not wait for page faults.

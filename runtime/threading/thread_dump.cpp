@@ -77,14 +77,13 @@ std::string_view blocker_phrase(Thread& thread, const Blocker& blocker) {
 }
 
 std::string describe_frames(Thread& thread, const ThreadView& view) {
-  const auto& [activations, blocker, lock_entries, carrier] = view;
-  std::vector<HeldLock> locks = held_locks(lock_entries, blocker, activations);
+  std::vector<HeldLock> locks = held_locks(view.lock_entries, view.blocker, view.activations);
   auto lock = locks.begin();
   std::string text;
-  for (size_t depth = 0; depth < activations.size(); depth++) {
-    text += describe_activation(activations[depth]);
-    if (depth == 0 && blocker.object)
-      text += fmt::format("\t- {} {}\n", blocker_phrase(thread, blocker), describe_lock(blocker.object));
+  for (size_t depth = 0; depth < view.activations.size(); depth++) {
+    text += describe_activation(view.activations[depth]);
+    if (depth == 0 && view.blocker.object)
+      text += fmt::format("\t- {} {}\n", blocker_phrase(thread, view.blocker), describe_lock(view.blocker.object));
     for (; lock != locks.end() && lock->depth == depth; ++lock)
       text += fmt::format("\t- locked {}\n", describe_lock(lock->object));
   }
