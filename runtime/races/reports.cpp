@@ -11,6 +11,7 @@
 #include <cstring>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/log.h"
