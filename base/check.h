@@ -11,7 +11,7 @@ inline constexpr bool kDebugBuild = true;
 #endif
 
 // Reports a fault of the VM itself and aborts. Never for anything that a Java program or its input can cause.
-[[noreturn, gnu::cold]] void fatal(std::string_view message, const char* file = __builtin_FILE(),
+[[noreturn, gnu::cold]] void fatal(std::string_view message, const char* file = __builtin_FILE_NAME(),
                                    int line = __builtin_LINE());
 
 }  // namespace weft

@@ -1,5 +1,10 @@
 #include "base/workers.h"
 
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/machine.h"
+
 #if __has_feature(thread_sanitizer)
 #include <sanitizer/tsan_interface.h>
 #endif
@@ -26,10 +31,11 @@ struct ForkedWork {
 
 void run_workers(int count, FunctionRef<void(int)> work) {
   if (count == 1) return work(0);
+  static const int pool_size = std::max({count, available_processors(), static_cast<int>(flags.ParallelGCThreads)});
   ForkedWork forked{work};
   announce_release(&forked.fork_token);
-  run_on_tbb(
-      count,
+  weft_run_on_tbb(
+      pool_size, count,
       [](void* context, int index) {
         auto& shared = *static_cast<ForkedWork*>(context);
         announce_acquire(&shared.fork_token);

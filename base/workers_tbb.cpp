@@ -1,15 +1,13 @@
-// The only file that runs oneTBB's scheduler. It is built without ThreadSanitizer; see workers.cpp.
+// The only file that runs oneTBB's scheduler. It is built without ThreadSanitizer (see workers.cpp), and into a
+// library of its own, which the VM loads when it first has work to share.
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <pthread.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "base/flags.h"
-#include "base/machine.h"
 #include "base/workers.h"
 
 namespace weft {
@@ -36,9 +34,9 @@ struct TbbPool {
 
 }  // namespace
 
-void run_on_tbb(int count, void (*work)(void*, int), void* context) {
+void weft_run_on_tbb(int pool_size, int count, void (*work)(void*, int), void* context) {
   // Never destroyed: a pause may be running while the process exits.
-  static auto* pool = new TbbPool(std::max({count, available_processors(), static_cast<int>(flags.ParallelGCThreads)}));
+  static auto* pool = new TbbPool(pool_size);
   pool->arena.execute([=] {
     tbb::task_group group;
     for (int index = 1; index < count; ++index) group.run([=] { work(context, index); });

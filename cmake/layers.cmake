@@ -13,8 +13,10 @@ if(BUILD_TESTING)
 endif()
 
 # ThreadSanitizer cannot see oneTBB's own synchronisation; base/workers.cpp tells it of each fork and join instead.
-set(tbb_wrapper "${PROJECT_SOURCE_DIR}/base/workers_tbb.cpp")
-set_source_files_properties("${tbb_wrapper}" PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+add_library(weft_tbb SHARED base/workers_tbb.cpp)
+target_compile_options(weft_tbb PRIVATE -fno-sanitize=thread)
+target_link_libraries(weft_tbb PUBLIC TBB::tbb)
+
 set_source_files_properties(gc/pause_log.cpp runtime/launch/system_properties.cpp PROPERTIES
                             COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
 
@@ -32,11 +34,11 @@ function(weft_add_sources target)
   endforeach()
 endfunction()
 
-set(lower fmt::fmt TBB::tbb ZLIB::ZLIB)
+set(lower fmt::fmt weft_tbb ZLIB::ZLIB)
 set(WEFT_LIBRARIES "")
 foreach(layer ${WEFT_LAYERS})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp ${layer}/*.S)
-  list(FILTER sources EXCLUDE REGEX "/runtime/launcher/")
+  list(FILTER sources EXCLUDE REGEX "/runtime/launcher/|/base/workers_tbb.cpp$")
   if(sources)
     add_library(weft_${layer} STATIC)
     weft_add_sources(weft_${layer} ${sources})

@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
-#include <sstream>
 #include <string>
 
 #include "base/flags.h"
+#include "base/text.h"
 #include "jit/ir/control_flow.h"
 #include "jit/ir/dead_code.h"
 #include "jit/passes/passes.h"
@@ -113,9 +113,8 @@ void run_passes(Graph& graph, Pipeline pipeline, FunctionRef<void(std::string_vi
 
 bool names_pass(const char* patterns, std::string_view name) {
   if (!patterns) return false;
-  std::istringstream list(patterns);
-  for (std::string pattern; std::getline(list, pattern, ',');) {
-    if (fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0) return true;
+  for (std::string_view pattern : split_text(patterns, ',')) {
+    if (fnmatch(std::string(pattern).c_str(), std::string(name).c_str(), 0) == 0) return true;
   }
   return false;
 }

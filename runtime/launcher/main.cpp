@@ -1,44 +1,94 @@
-// bin/java. The JDK's libjli does the work; this executable exists so that the process runs on jemalloc.
+// bin/java, and the launcher of each tool. The JDK's libjli does the work, once the home is known to have a JDK.
 
+#include <dlfcn.h>
 #include <jni.h>
 
 #include <cstddef>
+#include <iterator>
+
+#include "runtime/launcher/bound_home.h"
+#include "runtime/launcher/tools.h"
+
+namespace weft {
+namespace {
 
 // The JDK ships no header for libjli.
-extern "C" {
-
 struct JliList {
-  char** elements;
+  const char** elements;
   size_t size;
   size_t capacity;
 };
+using ListNew = JliList*(size_t capacity);
+using ListAdd = void(JliList* list, const char* element);
+using InitArgProcessing = void(jboolean has_built_in_arguments, jboolean disable_argument_files);
+using AddArgsFromEnvVar = jboolean(JliList* arguments, const char* variable);
+using PreprocessArg = JliList*(const char* argument, jboolean expand_source_option);
+using Launch = int(int argc, const char** argv, int built_in_count, const char** built_in, int class_path_count,
+                   const char** class_path, const char* full_version, const char* dot_version, const char* program_name,
+                   const char* launcher_name, jboolean has_built_in_arguments, jboolean expand_wildcards,
+                   jboolean javaw, jint unused);
 
-JliList* JLI_List_new(size_t capacity);
-void JLI_List_add(JliList* list, char* element);
-char* JLI_StringDup(const char* text);
-void JLI_MemFree(void* memory);
-void JLI_InitArgProcessing(jboolean has_built_in_arguments, jboolean disable_argument_files);
-jboolean JLI_AddArgsFromEnvVar(JliList* arguments, const char* variable);
-JliList* JLI_PreprocessArg(const char* argument, jboolean expand_source_option);
-int JLI_Launch(int argc, char** argv, int built_in_count, const char** built_in, int class_path_count,
-               const char** class_path, const char* full_version, const char* dot_version, const char* program_name,
-               const char* launcher_name, jboolean has_built_in_arguments, jboolean expand_wildcards, jboolean javaw,
-               jint unused);
+class Jli {
+ public:
+  // With the folder spelled as in this executable's RPATH, the dynamic linker surveys it only once.
+  explicit Jli(const char* home)
+      : library_(checked(dlopen(format_text("%s/bin/../lib/libjli.so", home), RTLD_LAZY | RTLD_GLOBAL))) {}
 
-}  // extern "C"
+  template <typename Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(checked(dlsym(library_, name)));
+  }
 
-namespace {
+ private:
+  static void* checked(void* found) {
+    if (!found) fail_launch(format_text("cannot load the JDK's launcher: %s", dlerror()));
+    return found;
+  }
 
-// Appends the words of an @file, or else the argument itself.
-void append_expanded(JliList* arguments, const char* argument) {
-  JliList* words = JLI_PreprocessArg(argument, JNI_TRUE);
-  if (!words) return JLI_List_add(arguments, JLI_StringDup(argument));
-  for (size_t i = 0; i < words->size; i++) JLI_List_add(arguments, words->elements[i]);
-  JLI_MemFree(static_cast<void*>(words->elements));
-  JLI_MemFree(words);
+  void* library_;
+};
+
+// With JDK_JAVA_OPTIONS and the words of each @file, which libjli leaves to a tool.
+JliList* expand_arguments(const Jli& jli, int argc, char** argv, bool is_tool) {
+  auto* add = jli.find<ListAdd>("JLI_List_add");
+  auto* expand = jli.find<PreprocessArg>("JLI_PreprocessArg");
+  jli.find<InitArgProcessing>("JLI_InitArgProcessing")(is_tool, is_tool);
+  JliList* arguments = jli.find<ListNew>("JLI_List_new")(argc + 1);
+  add(arguments, argv[0]);
+  jli.find<AddArgsFromEnvVar>("JLI_AddArgsFromEnvVar")(arguments, "JDK_JAVA_OPTIONS");
+  for (int i = 1; i < argc; i++) {
+    if (const JliList* words = expand(argv[i], JNI_TRUE)) {
+      for (size_t word = 0; word < words->size; word++) add(arguments, words->elements[word]);
+    } else {
+      add(arguments, format_text("%s", argv[i]));  // libjli may write to it, and `ps` shows the original.
+    }
+  }
+  add(arguments, nullptr);
+  return arguments;
+}
+
+int launch(int argc, char** argv) {
+  const BoundHome home = enter_bound_home(argv);
+  const char* built_in[std::size(kTools[0].options) + 3];
+  int built_in_count = 0;
+  for (const Tool& tool : kTools) {
+    if (tool.name != home.program) continue;
+    for (const char* option : tool.options) {
+      if (option) built_in[built_in_count++] = option;
+    }
+    for (const char* word : {"-J-Xms8m", "-m", tool.main_class}) built_in[built_in_count++] = word;
+  }
+  const bool is_tool = built_in_count > 0;
+
+  const Jli jli(home.path);
+  const JliList* arguments = expand_arguments(jli, argc, argv, is_tool);
+  return jli.find<Launch>("JLI_Launch")(static_cast<int>(arguments->size - 1), arguments->elements, built_in_count,
+                                        built_in, 0, nullptr, home.jdk_version, "0.0", home.program, "openjdk", is_tool,
+                                        JNI_TRUE, JNI_FALSE, 0);
 }
 
 }  // namespace
+}  // namespace weft
 
 // At its usual size, setting up and freeing jemalloc's cache for a thread costs more than all the rest of a short one.
 extern "C" {
@@ -52,14 +102,4 @@ extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
 }
 #endif
 
-int main(int argc, char** argv) {
-  JLI_InitArgProcessing(JNI_FALSE, JNI_FALSE);
-  JliList* arguments = JLI_List_new(argc + 1);
-  JLI_List_add(arguments, JLI_StringDup(argv[0]));
-  JLI_AddArgsFromEnvVar(arguments, "JDK_JAVA_OPTIONS");
-  for (int i = 1; i < argc; i++) append_expanded(arguments, argv[i]);
-  const int count = static_cast<int>(arguments->size);
-  JLI_List_add(arguments, nullptr);
-  return JLI_Launch(count, arguments->elements, 0, nullptr, 0, nullptr, WEFT_JAVA_VERSION, "0.0", "java", "openjdk",
-                    JNI_FALSE, JNI_TRUE, JNI_FALSE, 0);
-}
+int main(int argc, char** argv) { return weft::launch(argc, argv); }
