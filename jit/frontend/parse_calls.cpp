@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view kMethodHandle = "java/lang/invoke/MethodHandle", kLambdaForm = "java/lang/invoke/LambdaForm",
                            kMemberName = "java/lang/invoke/MemberName",
-                           kResolvedMethodName = "java/lang/invoke/ResolvedMethodName";
+                           kResolvedMethodName = "java/lang/invoke/ResolvedMethodName",
+                           kNativeEntryPoint = "jdk/internal/foreign/abi/NativeEntryPoint";
 
 bool is_handle_primitive(const Method& method) { return method.kind >= MethodKind::kInvokeBasic; }
 
@@ -220,7 +221,9 @@ void Parser::invoke_handle_primitive(Method& primitive, Arguments arguments, Inv
   };
   bool is_basic = primitive.kind == MethodKind::kInvokeBasic;
   bool selects = primitive.kind == MethodKind::kLinkToVirtual || primitive.kind == MethodKind::kLinkToInterface;
-  if (primitive.kind == MethodKind::kLinkToNative || (selects && !arguments.back()->is(Opcode::kObject)))
+  if (primitive.kind == MethodKind::kLinkToNative)  // See runtime/foreign/downcalls.h.
+    return emit_call(follow(arguments.back(), kNativeEntryPoint, "downcallStubAddress"), primitive, arguments, call);
+  if (selects && !arguments.back()->is(Opcode::kObject))
     return emit_call(constants_.method(primitive), primitive, arguments, call);
 
   Node* member =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jit/routines/routines.h"
+#include "runtime/foreign/downcalls.h"
 #include "runtime/interpreter/branch_handlers.h"
 #include "runtime/interpreter/heap_handlers.h"
 #include "runtime/interpreter/interpreter.h"
@@ -122,13 +123,12 @@ inline HANDLER(run_without_bytecode) {
 
 // The method that a method-handle primitive passes control to.
 inline Result<Method*> primitive_target(Thread& self, const Method& primitive, const Slot* locals) {
-  if (primitive.kind == MethodKind::kLinkToNative) {
-    return throw_new(self, kUnsupportedOperationException, "Weft has no foreign linker");
-  }
+  Ref last = from_slot<Ref>(*(locals + 1 - primitive.argument_slots));
+  if (primitive.kind == MethodKind::kLinkToNative) return downcall_target.get(last);
   Ref receiver = from_slot<Ref>(locals[0]);
   if (primitive.kind != MethodKind::kLinkToStatic && !receiver) return throw_null_pointer(self);
   if (primitive.kind == MethodKind::kInvokeBasic) return target_of_method_handle(receiver);
-  Method* target = target_of_member_name(from_slot<Ref>(*(locals + 1 - primitive.argument_slots)));
+  Method* target = target_of_member_name(last);
   if (primitive.kind == MethodKind::kLinkToStatic || primitive.kind == MethodKind::kLinkToSpecial) return target;
   if (Method* selected = receiver->klass()->select(target)) return selected;
   return throw_selection_error(self, *receiver->klass(), *target);

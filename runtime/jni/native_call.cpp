@@ -1,32 +1,24 @@
-// Calls a native method by the System V convention.
-#include "objects/descriptor.h"
+// Calls a native method: at first from the interpreter, and once it is hot through a stub for its signature.
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "base/mutex.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/jni/call_stubs.h"
 #include "runtime/jni/local_frames.h"
 #include "runtime/jni/native_lookup.h"
 #include "runtime/jni/values.h"
-#include "runtime/natives/unsafe_faults.h"
-#include "runtime/observation/observer.h"
-#include "runtime/support/exceptions.h"
 
 namespace weft {
 
 // system_v_call.S knows this layout. It loads every register, in use or not.
 struct NativeArguments {
-  uint64_t integers[6];
-  uint64_t floats[8];
+  NativeRegisters registers;
   size_t stack_count = 0;
   uint64_t stack[256];
-  size_t integer_count = 0;
-  size_t float_count = 0;
-
-  void add_integer(uint64_t bits) {
-    (integer_count < std::size(integers) ? integers[integer_count++] : stack[stack_count++]) = bits;
-  }
-  void add_float(uint64_t bits) {
-    (float_count < std::size(floats) ? floats[float_count++] : stack[stack_count++]) = bits;
-  }
 };
-static_assert(offsetof(NativeArguments, floats) == 48 && offsetof(NativeArguments, stack_count) == 112 &&
-              offsetof(NativeArguments, stack) == 120);
+static_assert(offsetof(NativeArguments, stack_count) == 112 && offsetof(NativeArguments, stack) == 120);
 
 struct NativeResult {
   uint64_t rax, xmm0;
@@ -36,46 +28,95 @@ extern "C" NativeResult weft_system_v_call(void* function, const NativeArguments
 
 namespace {
 
-bool travels_in_xmm(BasicType type) { return type == BasicType::kFloat || type == BasicType::kDouble; }
-
-// The frame's slots are roots already, so they serve as local references.
 void marshal_arguments(Thread& self, InterpretedFrame& frame, NativeArguments& arguments) {
-  const Method& method = *frame.method;
-  Slot* next = frame.locals();
-  arguments.add_integer(to_slot(env_of(self)));
-  arguments.add_integer(method.is_static() ? to_slot(method.holder->mirror_root) : to_slot(next--));
-  for_each_parameter(method.descriptor->view(), [&](std::string_view parameter) {
-    BasicType type = basic_type_of(parameter[0]);
-    if (type == BasicType::kReference)
-      arguments.add_integer(*next ? to_slot(next) : 0);
-    else if (travels_in_xmm(type))
-      arguments.add_float(*next);
-    else
-      arguments.add_integer(*next);
-    next -= slots_of(type);
+  Slot* locals = frame.locals();
+  auto value_of = [&](const NativeArgument& argument) -> uint64_t {
+    Slot* slot = locals - argument.slot;
+    switch (argument.source) {
+      case NativeArgument::kEnvironment: return to_slot(env_of(self));
+      case NativeArgument::kClass: return to_slot(frame.method->holder->mirror_root);
+      case NativeArgument::kHandle: return *slot ? to_slot(slot) : 0;
+      default: return *slot;
+    }
+  };
+  for_each_jni_argument(*frame.method, [&](const NativeArgument& argument) {
+    arguments.registers.at(argument.place, arguments.stack) = value_of(argument);
+    arguments.stack_count += argument.place.kind == NativePlace::kStack;
   });
+}
+
+[[gnu::always_inline]] inline Result<void*> prepare_jni_call(Thread& self, InterpretedFrame& frame) {
+  void* function = TRY(native_function_of(self, *frame.method));
+  TRY(prepare_native_call(self, frame));
+  return function;
+}
+
+// A function that throws may return anything.
+Slot result_of_jni_call(Thread& self, const Method& method, uint64_t bits) {
+  return self.pending_exception ? 0 : slot_from_native(bits, method.result_type);
+}
+
+void* begin_jni_call(Thread& self, void* scope) {
+  Result<void*> function = prepare_jni_call(self, *self.last_frame.interpreted());
+  if (!function.ok()) unwind_to(self, self.last_frame);
+  new (scope) NativeCallScope(self);
+  self.enter_safe_region();
+  return function.value();
+}
+
+Slot end_jni_call(Thread& self, void* scope, uint64_t bits) {
+  self.leave_safe_region();
+  Slot result = result_of_jni_call(self, *self.last_frame.interpreted()->method, bits);
+  std::destroy_at(static_cast<NativeCallScope*>(scope));
+  if (self.pending_exception) unwind_to(self, self.last_frame);
+  return result;
+}
+
+// Methods that pass the same things in the same places share a stub, which is never freed. Null if there is no room.
+const void* jni_stub_for(const Method& method) {
+  CallStubPlan plan{.argument_slots = method.argument_slots,
+                    .results = {{travels_in_xmm(method.result_type) ? NativePlace::kVector : NativePlace::kInteger}},
+                    .scope_bytes = sizeof(NativeCallScope),
+                    .begin = begin_jni_call,
+                    .end = end_jni_call};
+  std::vector<uint32_t> shape = {plan.argument_slots, plan.results[0].kind};
+  for_each_jni_argument(method, [&](const NativeArgument& argument) {
+    plan.arguments.push_back(argument);
+    shape.insert(shape.end(), {argument.source, argument.slot, argument.place.kind});
+  });
+  static constinit Mutex mutex;
+  [[clang::no_destroy]] static std::map<std::vector<uint32_t>, const void*> stubs;
+  MutexLock lock(mutex);
+  const void*& stub = stubs[shape];
+  if (!stub) stub = generate_call_stub(plan).data();
+  return stub;
+}
+
+// Only the interpreter takes a method's lock, or offers a call to a routine.
+void count_jni_call(Method& method) {
+  int32_t left = method.calls_left.load_relaxed();
+  method.calls_left.store_relaxed(left > 0 ? left - 1 : INT32_MAX);
+  if (left > 0 || method.is_synchronized() || method.builtin_index != 0) return;
+  // Pairs with the acquire of each call: publishes the code.
+  if (const void* stub = jni_stub_for(method)) method.entry.store_release(stub);
 }
 
 }  // namespace
 
 Slot call_native_method(Thread& self, InterpretedFrame& frame) {
-  if (!check_c_stack(self).ok() || !check_deferred_fault(self).ok()) return 0;
-  Result<void*> function = native_function_of(self, *frame.method);
+  Result<void*> function = prepare_jni_call(self, frame);
   if (!function.ok()) return 0;
+  count_jni_call(*frame.method);
 
-  if (self.observer) self.observer->before_native_call(self);
   NativeCallScope scope(self);
   NativeArguments arguments;
   marshal_arguments(self, frame, arguments);
-  BasicType type = frame.method->result_type;
   NativeResult result;
   {
     SafeRegion in_native(self);
     result = weft_system_v_call(function.value(), &arguments);
   }
-  // A function that throws may return anything.
-  if (self.pending_exception) return 0;
-  return slot_from_native(travels_in_xmm(type) ? result.xmm0 : result.rax, type);
+  return result_of_jni_call(self, *frame.method, travels_in_xmm(frame.method->result_type) ? result.xmm0 : result.rax);
 }
 
 }  // namespace weft

@@ -16,7 +16,7 @@ enum class VmState { kAbsent, kStarting, kRunning, kDestroyed };
 constinit std::atomic<VmState> vm_state = VmState::kAbsent;
 
 jint attach_for_jni(void** env, const JavaVMAttachArgs* options, bool daemon) {
-  if (vm_state.load() == VmState::kDestroyed) return JNI_ERR;
+  if (is_vm_destroyed()) return JNI_ERR;
   Thread* self = Thread::current();
   if (!self) {
     self = attach_native_thread();
@@ -41,7 +41,7 @@ jint attach_thread_for_jni(JavaVM* /*vm*/, void** env, void* options) {
 
 jint detach_thread_for_jni(JavaVM* /*vm*/) {
   Thread* self = Thread::current();
-  if (!self || vm_state.load() == VmState::kDestroyed) return JNI_OK;
+  if (!self || is_vm_destroyed()) return JNI_OK;
   if (!self->last_frame.is_empty()) return JNI_ERR;
   self->leave_safe_region();
   detach_native_thread(*self);
@@ -64,7 +64,7 @@ jint destroy_vm_for_jni(JavaVM* /*vm*/) {
 jint get_env_for_jni(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* self = Thread::current();
-  if (!self || vm_state.load() == VmState::kDestroyed) return JNI_EDETACHED;
+  if (!self || is_vm_destroyed()) return JNI_EDETACHED;
   if (!is_supported_jni_version(version)) return JNI_EVERSION;
   *env = env_of(*self);
   return JNI_OK;
@@ -83,6 +83,7 @@ constinit JavaVM the_java_vm = {&kInvocationFunctions};
 }  // namespace
 
 void mark_vm_destroyed() { vm_state.store(VmState::kDestroyed); }
+bool is_vm_destroyed() { return vm_state.load() == VmState::kDestroyed; }
 
 JavaVM* java_vm() { return &the_java_vm; }
 

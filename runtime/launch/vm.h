@@ -16,6 +16,7 @@ jint start_vm(const JavaVMInitArgs& init_args);
 void destroy_vm(Thread& self);
 // From now on the invocation API lets no thread into the VM.
 void mark_vm_destroyed();
+bool is_vm_destroyed();
 // Ends the process at once, without shutdown hooks.
 [[noreturn]] void exit_vm(int status);
 

@@ -58,7 +58,7 @@ JVM_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.UseContainerSuppo
 JVM_EXPORT jboolean JVM_IsContainerized() { return is_containerized(); }
 JVM_EXPORT jboolean JVM_IsPreviewEnabled() { return arguments().enable_preview; }
 JVM_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
-JVM_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+JVM_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
 
 // A Linux path needs no cleaning.
 JVM_EXPORT char* JVM_NativePath(char* path) { return path; }

@@ -11,9 +11,6 @@
 namespace weft {
 namespace {
 
-// Only the thread and its own signal handler touch it.
-[[gnu::tls_model("initial-exec")]] constinit thread_local volatile bool has_deferred_fault = false;
-
 Thrown throw_unsafe_fault(Thread& self) {
   return throw_message(self, kInternalError, "a fault occurred in an unsafe memory access operation");
 }
@@ -63,9 +60,7 @@ bool recover_from_unsafe_fault(ucontext_t& context) {
   return true;
 }
 
-Result<> check_deferred_fault(Thread& self) {
-  if (!has_deferred_fault) [[likely]]
-    return {};
+Thrown throw_deferred_fault(Thread& self) {
   has_deferred_fault = false;
   return throw_unsafe_fault(self);
 }
