@@ -17,12 +17,14 @@ add_custom_command(
 add_custom_target(tool_tests ALL DEPENDS "${tool_classes}/Subject.class")
 add_dependencies(tool_tests jdk)
 
+string(COMPARE NOTEQUAL "${WEFT_SANITIZER}" "" is_sanitized)
+
 # The remaining arguments are the main class and its own.
 function(weft_add_tool_test name)
   add_test(NAME tools/${name}
            COMMAND "${harness}/run-program" 0 "" "${WEFT_HOST_JDK}/bin/java" -XX:TieredStopAtLevel=1
                    -XX:+UseSerialGC ${tool_exports} "-Dweft.home=${WEFT_HOME}"
-                   "-Dweft.interprets=$<IF:$<BOOL:${WEFT_SANITIZER}>,true,false>"
+                   "-Dweft.interprets=$<IF:${is_sanitized},true,false>"
                    -cp "${tool_classes}:${WEFT_HEAP_READER}" ${ARGN})
   set_tests_properties(tools/${name} PROPERTIES LABELS tools TIMEOUT 300)
 endfunction()

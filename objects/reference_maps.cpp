@@ -130,27 +130,44 @@ class ReferenceMaps {
 
 namespace {
 
+// Any number of handlers may cover any number of blocks. So a block does not throw to its handlers directly, but to
+// the spans of a segment tree that it lies in, and each handler takes from the few spans that make up its range.
 class ReferenceFlow {
  public:
   ReferenceFlow(const Method& method, ReferenceMaps& maps) : method_(method), maps_(maps) {}
 
   void run() {
     find_locals_and_blocks();
+    find_spans();
     is_waiting_.resize(maps_.blocks.size());
     SlotBits state(method_, maps_.locals);
     SlotBits thrown(method_, maps_.locals);
     for_each_reference_argument(method_, [&](uint32_t slot) { state.set_local(slot, true); });
     merge_into(0, state);
-    while (!waiting_.empty()) {
-      size_t block = waiting_.top();
-      waiting_.pop();
-      is_waiting_[block] = false;
-      flow_through(block, state, thrown);
+    // Whole sweeps in code order, which for compiled Java is close to reverse postorder. Going back at once for each
+    // lost bit would pass over a loop as often as it has locals.
+    while (!next_sweep_.empty()) {
+      std::swap(sweep_, next_sweep_);
+      while (!sweep_.empty()) {
+        current_ = sweep_.top();
+        sweep_.pop();
+        is_waiting_[current_] = false;
+        flow_through(current_, state, thrown);
+      }
+      current_ = SIZE_MAX;
+      merge_into_handlers(thrown);
     }
     share_equal_states();
   }
 
  private:
+  struct Span {
+    MapBlock thrown;
+    std::vector<size_t> handlers;
+    bool has_changed = false;
+  };
+  using Sweep = std::priority_queue<size_t, std::vector<size_t>, std::greater<>>;
+
   // Straight code is cut at about this many bytes, more if the states are wide, to bound the replay.
   static constexpr uint32_t kBlockBytes = 24;
 
@@ -179,6 +196,21 @@ class ReferenceFlow {
     maps_.blocks.shrink_to_fit();
   }
 
+  // Span n has the halves 2n and 2n + 1, and the last spans are the blocks.
+  void find_spans() {
+    if (method_.handlers.empty()) return;
+    const size_t count = maps_.blocks.size();
+    spans_.resize(2 * count);
+    for (const ExceptionHandler& entry : method_.handlers) {
+      const size_t handler = maps_.block_at(entry.handler);
+      size_t first = count + maps_.block_at(entry.start), end = count + maps_.block_at(entry.end - 1) + 1;
+      for (; first < end; first /= 2, end /= 2) {
+        if (first % 2 == 1) spans_[first++].handlers.push_back(handler);
+        if (end % 2 == 1) spans_[--end].handlers.push_back(handler);
+      }
+    }
+  }
+
   void flow_through(size_t index, SlotBits& state, SlotBits& thrown) {
     Bytes code = method_.code;
     MapBlock block = maps_.blocks[index];
@@ -186,7 +218,7 @@ class ReferenceFlow {
     state.assign(maps_.words.data() + block.first_word, block.depth);
     bool handlers_are_behind = true;
     for (uint32_t bci = block.start; bci < end; bci += instruction_length(code, bci)) {
-      if (handlers_are_behind) merge_into_handlers(bci, state, thrown);
+      if (handlers_are_behind) merge_into_spans(index, state, thrown);
       handlers_are_behind = state.execute(bci);
       for_each_jump_target(code, bci, [&](uint32_t target) { merge_into(maps_.block_at(target), state); });
       if (!falls_through(opcode_at(code, bci))) return;
@@ -194,17 +226,34 @@ class ReferenceFlow {
     if (end < code.size()) merge_into(index + 1, state);
   }
 
-  void merge_into_handlers(uint32_t bci, const SlotBits& state, SlotBits& thrown) {
+  void merge_into_spans(size_t block, const SlotBits& state, SlotBits& thrown) {
+    if (spans_.empty()) return;
     bool prepared = false;
-    for (const ExceptionHandler& entry : method_.handlers) {
-      if (bci < entry.start || bci >= entry.end) continue;
+    for (size_t index = maps_.blocks.size() + block; index > 0; index /= 2) {
+      Span& span = spans_[index];
+      if (span.handlers.empty()) continue;
       if (!std::exchange(prepared, true)) thrown.catch_from(state);
-      merge_into(maps_.block_at(entry.handler), thrown);
+      if (meet(span.thrown, thrown) && !std::exchange(span.has_changed, true)) changed_spans_.push_back(&span);
     }
   }
 
+  void merge_into_handlers(SlotBits& thrown) {
+    for (Span* span : changed_spans_) {
+      span->has_changed = false;
+      thrown.assign(maps_.words.data() + span->thrown.first_word, span->thrown.depth);
+      for (size_t handler : span->handlers) merge_into(handler, thrown);
+    }
+    changed_spans_.clear();
+  }
+
   void merge_into(size_t index, const SlotBits& state) {
-    MapBlock& block = maps_.blocks[index];
+    if (!meet(maps_.blocks[index], state) || is_waiting_[index]) return;
+    is_waiting_[index] = true;
+    (index > current_ ? sweep_ : next_sweep_).push(index);
+  }
+
+  // Returns whether that changed the block's state.
+  bool meet(MapBlock& block, const SlotBits& state) {
     std::span<const uint64_t> incoming = state.words();
     uint64_t lost = 0;
     if (block.first_word == MapBlock::kUnreached) {
@@ -219,9 +268,7 @@ class ReferenceFlow {
       lost |= known[i] & ~incoming[i];
       known[i] &= incoming[i];
     }
-    if (!lost || is_waiting_[index]) return;
-    is_waiting_[index] = true;
-    waiting_.push(index);
+    return lost != 0;
   }
 
   void share_equal_states() {
@@ -242,8 +289,10 @@ class ReferenceFlow {
 
   const Method& method_;
   ReferenceMaps& maps_;
-  // In code order, which for compiled Java is close to reverse postorder.
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> waiting_;
+  std::vector<Span> spans_;
+  std::vector<Span*> changed_spans_;
+  Sweep sweep_, next_sweep_;
+  size_t current_ = SIZE_MAX;
   std::vector<bool> is_waiting_;
 };
 

@@ -26,9 +26,8 @@ class OperandSources {
     for (bool reaches_more = true; reaches_more;) {
       reaches_more = false;
       for (uint32_t bci = 0; bci < method.code.size(); bci += instruction_length(method.code, bci)) {
-        if (!states_[bci].is_reached) continue;
-        if (bci == wanted || stored_operands_ > kMostOperands) return;
-        reaches_more |= flow_from(bci);
+        if (++steps_ > kMostSteps || (bci == wanted && states_[bci].is_reached)) return;
+        if (states_[bci].is_reached) reaches_more |= flow_from(bci);
       }
     }
   }
@@ -41,7 +40,8 @@ class OperandSources {
   bool is_written(uint32_t bci, uint32_t local) const { return local >= 64 || (states_[bci].written >> local & 1); }
 
  private:
-  static constexpr size_t kMostOperands = 1'000'000;
+  // Of instructions passed and operands copied. Past it, a message may name no cause.
+  static constexpr size_t kMostSteps = 4'000'000;
 
   struct State {
     std::vector<uint16_t> stack;
@@ -55,10 +55,9 @@ class OperandSources {
     bool reaches_more = false;
     auto merge_into = [&](uint32_t target) {
       State& known = states_[target];
-      if (!known.is_reached) {
-        reaches_more = true;
-        stored_operands_ += state.stack.size();
-      }
+      steps_ += 1 + state.stack.size();
+      if (steps_ > kMostSteps) return;
+      reaches_more |= !known.is_reached;
       for (size_t i = 0; i < std::min(known.stack.size(), state.stack.size()); ++i) {
         if (known.stack[i] != state.stack[i]) state.stack[i] = kUnknown;
       }
@@ -91,7 +90,7 @@ class OperandSources {
 
   const Method& method_;
   std::vector<State> states_;
-  size_t stored_operands_ = 0;
+  size_t steps_ = 0;
 };
 
 class NullMessage {

@@ -94,13 +94,17 @@ VerificationType StackMapTable::read_type(ByteReader& in) {
 bool StackMapTable::chop(uint32_t count, Slots& slots) const {
   while (count > 0 && slots.count > 0) {
     if (links_[slots.last].type != VerificationType::kSecondHalf) --count;
-    slots = {links_[slots.last].previous, slots.count - 1};
+    slots = without_last(slots);
   }
   return count == 0;
 }
 
 void StackMapTable::append(Slots& slots, VerificationType type) {
-  links_.push_back({type, slots.last, type == VerificationType::kUninitializedThis || has_uninitialized_this(slots)});
+  auto skip = [&](Slots from) { return from.count > 0 ? links_[from.last].shortcut : from; };
+  const Slots near = skip(slots), far = skip(near);
+  const Slots shortcut = slots.count - near.count == near.count - far.count ? far : slots;
+  links_.push_back(
+      {type, slots.last, shortcut, type == VerificationType::kUninitializedThis || has_uninitialized_this(slots)});
   slots = {static_cast<uint32_t>(links_.size() - 1), slots.count + 1};
 }
 
@@ -117,12 +121,12 @@ const StackMapTable::Frame* StackMapTable::frame_at(uint32_t offset) const {
   return found != frames_.end() && found->offset == offset ? &*found : nullptr;
 }
 
-void StackMapTable::copy(Slots slots, std::vector<VerificationType>& into) const {
-  into.resize(slots.count);
-  all_of(slots, [&](uint32_t position, VerificationType type) {
-    into[position] = type;
-    return true;
-  });
+VerificationType StackMapTable::type_at(Slots slots, uint32_t position) const {
+  while (slots.count > position + 1) {
+    const Slots shortcut = links_[slots.last].shortcut;
+    slots = shortcut.count > position ? shortcut : without_last(slots);
+  }
+  return type_of(slots.last);
 }
 
 }  // namespace weft

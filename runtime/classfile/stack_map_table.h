@@ -17,7 +17,7 @@ enum class Rejection : uint8_t {
 };
 
 // What is known of an offset in the code.
-enum CodeMark : uint8_t { kInstructionStart = 1, kNewInstruction = 2, kHandlerRangeStart = 4 };
+enum CodeMark : uint8_t { kInstructionStart = 1, kNewInstruction = 2 };
 
 // Frames share the locals that they inherit, so the table takes space in proportion to the attribute.
 class StackMapTable {
@@ -46,20 +46,17 @@ class StackMapTable {
   std::span<const Frame> frames() const { return frames_; }
   const Frame* frame_at(uint32_t offset) const;
 
-  // Passes each position and type, last first, until `visit` returns false. Returns whether it never did.
-  template <typename Visit>
-  bool all_of(Slots slots, Visit&& visit) const {
-    for (; slots.count > 0; slots = {links_[slots.last].previous, slots.count - 1}) {
-      if (!visit(slots.count - 1, links_[slots.last].type)) return false;
-    }
-    return true;
-  }
-  void copy(Slots slots, std::vector<VerificationType>& into) const;
+  size_t link_count() const { return links_.size(); }
+  VerificationType type_of(uint32_t link) const { return links_[link].type; }
+  Slots without_last(Slots slots) const { return {links_[slots.last].previous, slots.count - 1}; }
+  // In logarithmic time.
+  VerificationType type_at(Slots slots, uint32_t position) const;
 
  private:
   struct Link {
     VerificationType type;
     uint32_t previous;
+    Slots shortcut;               // A shorter list, chosen as in a skew-binary random-access list.
     bool has_uninitialized_this;  // Here or earlier in the list.
   };
 

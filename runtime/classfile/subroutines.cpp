@@ -13,6 +13,7 @@
 
 #include "base/check.h"
 #include "objects/bytecodes.h"
+#include "objects/line_numbers.h"
 
 namespace weft {
 namespace {
@@ -24,11 +25,28 @@ bool is_ret_at(Bytes code, uint32_t bci) {
 
 bool covers(const ExceptionHandler& entry, uint32_t bci) { return bci >= entry.start && bci < entry.end; }
 
+// The copies of a method can need far more than its size suggests: each has its own handlers and return addresses.
+// So the work is counted, in steps of a few nanoseconds.
+class InliningEffort {
+ public:
+  void spend(size_t steps) { spent_ += steps; }
+  bool is_exhausted() const { return spent_ > kMostSteps; }
+
+ private:
+  static constexpr size_t kMostSteps = 200'000'000;
+  size_t spent_ = 0;
+};
+
+// In steps of InliningEffort: finding an entry in a tree, and keeping a record of it.
+constexpr size_t kCostOfARecord = 64;
+
 // Where a ret of a given local can still be reached before the local is overwritten. Calls are taken to return.
 class AddressLiveness {
  public:
-  explicit AddressLiveness(const Method& method) : method_(method), predecessors_(method.code.size() + 1) {
+  AddressLiveness(const Method& method, InliningEffort& effort)
+      : method_(method), effort_(effort), predecessors_(method.code.size() + 1), ranges_(method.code.size()) {
     Bytes code = method.code;
+    for (const ExceptionHandler& entry : method.handlers) ranges_[entry.handler].push_back(entry);
     for (uint32_t bci = 0; bci < code.size(); bci += instruction_length(code, bci)) {
       starts_.push_back(bci);
       for_each_jump_target(code, bci, [&](uint32_t target) { predecessors_[target].push_back(bci); });
@@ -39,6 +57,8 @@ class AddressLiveness {
   }
 
   bool is_live(uint32_t local, uint32_t bci) {
+    effort_.spend(8);
+    if (effort_.is_exhausted()) return true;
     std::vector<bool>& live = by_local_[local];
     if (live.empty()) solve(local, live);
     return live[bci];
@@ -49,7 +69,9 @@ class AddressLiveness {
     Bytes code = method_.code;
     live.resize(code.size() + 1);
     std::vector<uint32_t> waiting;
+    effort_.spend(code.size());
     auto reach = [&](uint32_t bci) {
+      effort_.spend(1);
       if (!live[bci]) waiting.push_back(bci);
       live[bci] = true;
     };
@@ -63,8 +85,8 @@ class AddressLiveness {
         std::optional<LocalAccess> access = local_access_at(code, earlier);
         if (!access || !access->is_store() || access->index != local) reach(earlier);
       }
-      for (const ExceptionHandler& entry : method_.handlers) {
-        if (entry.handler != bci) continue;
+      for (const ExceptionHandler& entry : ranges_[bci]) {
+        if (effort_.is_exhausted()) return;
         std::for_each(std::lower_bound(starts_.begin(), starts_.end(), entry.start),
                       std::lower_bound(starts_.begin(), starts_.end(), entry.end), reach);
       }
@@ -72,8 +94,10 @@ class AddressLiveness {
   }
 
   const Method& method_;
+  InliningEffort& effort_;
   std::vector<uint32_t> starts_;
   std::vector<std::vector<uint32_t>> predecessors_;
+  std::vector<std::vector<ExceptionHandler>> ranges_;  // By the handler's offset.
   std::map<uint32_t, std::vector<bool>> by_local_;
 };
 
@@ -98,12 +122,12 @@ struct InstructionCopy {
 
 class SubroutineInliner {
  public:
-  explicit SubroutineInliner(const Method& method) : method_(method), code_(method.code), liveness_(method) {}
+  explicit SubroutineInliner(const Method& method) : method_(method), code_(method.code), liveness_(method, effort_) {}
 
   std::optional<InlinedCode> run() {
     copy_of(0, {}, 0);
     for (uint32_t number = 0; number < copies_.size(); ++number) {
-      if (copies_.size() > UINT16_MAX) return std::nullopt;
+      if (copies_.size() > UINT16_MAX || effort_.is_exhausted()) return std::nullopt;
       follow(number);
     }
     order_.resize(copies_.size());
@@ -114,14 +138,18 @@ class SubroutineInliner {
     });
     // Each round uses the positions of the one before, until they hold. Jumps only ever widen.
     do {
-      if (!emit_all()) return std::nullopt;
+      effort_.spend(8 * copies_.size());
+      if (effort_.is_exhausted() || !emit_all()) return std::nullopt;
     } while (!is_settled_);
     map_handlers_and_lines();
     return std::move(out_);
   }
 
  private:
-  uint32_t copy_of(uint32_t bci, SubroutineContext context, uint32_t depth) {
+  uint32_t copy_of(uint32_t bci, const SubroutineContext& reaching, uint32_t depth) {
+    effort_.spend(kCostOfARecord + reaching.size());
+    if (effort_.is_exhausted() && !copies_.empty()) return 0;
+    SubroutineContext context = reaching;
     // An outer address also stays while it is live where an inner subroutine will return to.
     for (size_t i = context.size(); i-- > 0;) {
       auto is_live_at = [&](uint32_t place) { return liveness_.is_live(context[i].slot, place); };
@@ -144,6 +172,7 @@ class SubroutineInliner {
     uint32_t bci = copy.bci, depth = copy.depth;
     SubroutineContext caught = context;
     std::erase_if(caught, [](const ReturnAddress& each) { return each.is_operand; });
+    effort_.spend(method_.handlers.size() / 4);
     for (uint32_t i = 0; i < method_.handlers.size(); ++i) {
       if (covers(method_.handlers[i], bci))
         copy.catchers.emplace_back(i, copy_of(method_.handlers[i].handler, caught, 1));
@@ -284,11 +313,12 @@ class SubroutineInliner {
   // The added jumps stay outside the ranges: after a store, a handler may not accept the locals any more.
   void map_handlers_and_lines() {
     std::vector<std::vector<ExceptionHandler>> pieces(method_.handlers.size());
+    const std::vector<int> lines = lines_by_offset(method_);
     for (uint32_t number : order_) {
       const InstructionCopy& copy = copies_[number];
       auto start = static_cast<uint16_t>(copy.start), end = static_cast<uint16_t>(copy.end);
       if (start == end) continue;
-      int line = method_.line_at(copy.bci);
+      int line = lines[copy.bci];
       if (line >= 0 && (out_.lines.empty() || out_.lines.back().line != line))
         out_.lines.push_back({start, static_cast<uint16_t>(line)});
       for (auto [entry, catcher] : copy.catchers) {
@@ -304,6 +334,7 @@ class SubroutineInliner {
 
   const Method& method_;
   Bytes code_;
+  InliningEffort effort_;
   AddressLiveness liveness_;
   std::map<SubroutineContext, uint32_t> context_numbers_;
   std::vector<const SubroutineContext*> contexts_;

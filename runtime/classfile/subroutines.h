@@ -18,7 +18,7 @@ struct InlinedCode {
 bool has_subroutines(const Method& method);
 
 // The method must be verifiable. Its limits on locals and operands hold for the result too. There is none if the
-// code would pass 65535 bytes.
+// code would pass 65535 bytes, or if subroutines and handlers are so many and so nested that finding it takes too long.
 std::optional<InlinedCode> copy_subroutines(const Method& method);
 
 }  // namespace weft

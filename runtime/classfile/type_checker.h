@@ -8,7 +8,7 @@
 #include <string>
 
 #include "objects/bytecodes.h"
-#include "runtime/classfile/stack_map_table.h"
+#include "runtime/classfile/current_slots.h"
 
 namespace weft {
 
@@ -23,7 +23,12 @@ class TypeChecker {
  public:
   // The class has passed the format checks.
   TypeChecker(Class& klass, ClassFinder find_class)
-      : class_(klass), pool_(*klass.pool), types_(klass, find_class), declared_(types_) {}
+      : class_(klass),
+        pool_(*klass.pool),
+        types_(klass, find_class),
+        declared_(types_),
+        locals_(declared_),
+        stack_(declared_) {}
 
   std::optional<TypeCheckFailure> check_class();
 
@@ -40,10 +45,14 @@ class TypeChecker {
   void check_instructions();
   void adopt(const Frame& frame, bool is_reached);
   void check_jump(uint32_t target);
+  void enter_handler_range(const ExceptionHandler& entry);
   void check_handlers(bool is_this_uninitialized);
+  void fail_at_handler(const Frame& frame, std::string_view reason);
   Type caught_type(const ExceptionHandler& entry);
-  // Empty if the current locals with this stack suit `frame`.
-  std::string mismatch(const Frame& frame, std::span<const Type> stack, bool is_this_uninitialized);
+  // These are empty if the current frame, or that part of it, suits the declared one.
+  std::string mismatch(const Frame& frame);
+  std::string mismatch_of_locals(const Frame& frame, bool is_this_uninitialized);
+  std::string mismatch_of(CurrentSlots& current, StackMapTable::Slots declared, std::string_view part);
   void push(Type type);
   Type pop(Type expected);
   Type local(uint32_t index, Type expected);
@@ -84,13 +93,14 @@ class TypeChecker {
 
   const Method* method_ = nullptr;
   Bytes code_;
-  std::span<const ExceptionHandler> handlers_;
+  std::vector<ExceptionHandler> handlers_;  // By start.
+  std::vector<const Frame*> catching_;      // The handlers of the ranges that have been entered, each once.
+  std::vector<uint16_t> catches_until_;     // By number of frame. 0 for those that are not in catching_.
   Type result_;
   std::vector<uint8_t> marks_;
   uint32_t bci_ = 0;
 
-  std::vector<Type> locals_;  // Those past the end are top.
-  std::vector<Type> stack_;
+  CurrentSlots locals_, stack_;
   std::vector<Type> popped_;  // By this instruction, for messages.
   bool is_this_uninitialized_ = false;
   bool handlers_are_checked_ = false;  // Against the locals as they are.

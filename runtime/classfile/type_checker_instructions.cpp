@@ -99,9 +99,9 @@ void TypeChecker::check_shuffle(Opcode opcode) {
   size_t pushes = std::strlen(shuffle.pushes);
   size_t moved = opcode == Opcode::kSwap ? 1 : pushes > 0 ? pushes - shuffle.pops : shuffle.pops;
   if (stack_.size() < shuffle.pops) return fail("Operand stack underflow", "Attempt to pop empty stack.");
-  size_t base = stack_.size() - shuffle.pops;
+  uint32_t base = stack_.size() - shuffle.pops;
   Type taken[4];
-  for (size_t i = 0; i < shuffle.pops; ++i) {
+  for (uint32_t i = 0; i < shuffle.pops; ++i) {
     taken[i] = stack_[base + i];
     if (taken[i] == Type::kTop || (taken[i] == Type::kSecondHalf && (i == 0 || i == shuffle.pops - moved))) {
       return fail("Bad type on operand stack", fmt::format("Type {} (current frame, stack[{}]) is not a whole value",
@@ -110,7 +110,7 @@ void TypeChecker::check_shuffle(Opcode opcode) {
   }
   if (base + pushes > method_->max_stack) return fail("Operand stack overflow", "Exceeded max stack size.");
   stack_.resize(base);
-  for (size_t i = 0; i < pushes; ++i) stack_.push_back(taken[shuffle.pushes[i] - '0']);
+  for (size_t i = 0; i < pushes; ++i) stack_.push(taken[shuffle.pushes[i] - '0']);
 }
 
 void TypeChecker::check_array_access(Opcode opcode) {

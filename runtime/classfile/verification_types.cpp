@@ -17,7 +17,7 @@ TypeSystem::TypeSystem(Class& klass, ClassFinder find_class)
 
 VerificationType TypeSystem::named(std::string_view name) {
   auto [entry, is_new] = numbers_.try_emplace(name, static_cast<uint32_t>(names_.size()));
-  if (is_new) names_.push_back({name, nullptr});
+  if (is_new) names_.push_back({name});
   return {Type::kNamed, entry->second};
 }
 
@@ -59,10 +59,20 @@ TypeSystem::Signature TypeSystem::signature(uint16_t index) {
 }
 
 VerificationType TypeSystem::array_of(Type component) {
-  std::string name =
-      is_array(component) ? fmt::format("[{}", name_of(component)) : fmt::format("[L{};", name_of(component));
-  if (auto known = numbers_.find(name); known != numbers_.end()) return {Type::kNamed, known->second};
-  return named(made_names_.emplace_back(std::move(name)));
+  if (names_[component.payload()].array == Type::kTop) {
+    Type array = named(made_names_.emplace_back(is_array(component) ? fmt::format("[{}", name_of(component))
+                                                                    : fmt::format("[L{};", name_of(component))));
+    names_[component.payload()].array = array;
+  }
+  return names_[component.payload()].array;
+}
+
+VerificationType TypeSystem::component_of(Type array) {
+  if (names_[array.payload()].component == Type::kTop) {
+    Type component = of_descriptor(name_of(array).substr(1));
+    names_[array.payload()].component = component;
+  }
+  return names_[array.payload()].component;
 }
 
 std::string TypeSystem::describe(Type type) const {

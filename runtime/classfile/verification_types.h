@@ -39,6 +39,7 @@ class VerificationType {
   // The number of a name, or the offset of the `new` that made an uninitialised object.
   uint32_t payload() const { return bits_ >> 4; }
   bool is_wide() const { return kind() == kLong || kind() == kDouble; }
+  bool is_uninitialized() const { return kind() == kUninitialized || kind() == kUninitializedThis; }
   bool is_reference() const { return kind() >= kNull && kind() <= kUninitialized; }
 
  private:
@@ -74,7 +75,7 @@ class TypeSystem {
 
   std::string_view name_of(Type type) const { return names_[type.payload()].text; }
   bool is_array(Type type) const { return type.kind() == Type::kNamed && name_of(type)[0] == '['; }
-  Type component_of(Type array) { return of_descriptor(name_of(array).substr(1)); }
+  Type component_of(Type array);
   std::string describe(Type type) const;
 
   // Once a class fails to load, no other is tried and these answer false.
@@ -87,7 +88,8 @@ class TypeSystem {
  private:
   struct Name {
     std::string_view text;
-    Class* loaded;
+    Class* loaded = nullptr;
+    Type component = {}, array = {};  // Top until asked for. Finding them reads the whole name.
   };
   struct StoredSignature {
     uint32_t first, count, slots;

@@ -1,6 +1,9 @@
 #include "runtime/loading/dispatch_tables.h"
 
 #include <algorithm>
+#include <map>
+#include <unordered_set>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -47,11 +50,53 @@ void add_virtual_method(const VtableRequest& request, Method& method, Vtable& vt
   }
 }
 
-Method* select_for_interface(const Class& klass, const Method& declared) {
-  if (Method* found = find_overriding_candidate(klass, declared.name, declared.descriptor))
-    return found->is_public() ? found : nullptr;
-  return only_default_method(maximally_specific_methods(klass, declared.name, declared.descriptor));
+// `methods` are in the order of an itable, where an interface follows its superinterfaces. So only a later one can
+// displace an earlier one, and a displaced one has nothing left to displace.
+void keep_maximally_specific(std::vector<Method*>& methods) {
+  if (methods.size() < 2) return;
+  std::unordered_set<const Class*> displaced;
+  for (size_t i = methods.size(); i-- > 1;) {
+    if (displaced.contains(methods[i]->holder)) continue;
+    for (const ItableEntry& entry : methods[i]->holder->itable) displaced.insert(entry.interface);
+  }
+  std::erase_if(methods, [&](const Method* method) { return displaced.contains(method->holder); });
 }
+
+class InterfaceSelector {
+ public:
+  explicit InterfaceSelector(const Class& klass) : class_(klass) {}
+
+  Method* select(const Method& declared) {
+    if (Method* found = find_overriding_candidate(class_, declared.name, declared.descriptor))
+      return found->is_public() ? found : nullptr;
+    if (class_.itable.size() <= kMostSearchedInterfaces)
+      return only_default_method(maximally_specific_methods(class_, declared.name, declared.descriptor));
+    if (defaults_.empty()) find_all_defaults();
+    return defaults_[{declared.name, declared.descriptor}];
+  }
+
+ private:
+  // With more, a search of them all for each of their methods would cost more than an index.
+  static constexpr size_t kMostSearchedInterfaces = 32;
+
+  using Signature = std::pair<const Symbol*, const Symbol*>;
+
+  void find_all_defaults() {
+    std::map<Signature, std::vector<Method*>> candidates;
+    for (const ItableEntry& entry : class_.itable) {
+      for (Method& method : entry.interface->methods) {
+        if (takes_part_in_selection(&method)) candidates[{method.name, method.descriptor}].push_back(&method);
+      }
+    }
+    for (auto& [signature, methods] : candidates) {
+      keep_maximally_specific(methods);
+      defaults_[signature] = only_default_method(methods);
+    }
+  }
+
+  const Class& class_;
+  std::map<Signature, Method*> defaults_;
+};
 
 }  // namespace
 
@@ -72,6 +117,7 @@ Result<> build_itable(MetadataDraft& draft, Class& klass) {
   if (klass.is_interface() || klass.itable.empty()) return {};
   std::span<const ItableEntry> inherited_entries = klass.super->itable;
   bool adds_interfaces = klass.itable.size() > inherited_entries.size();
+  InterfaceSelector selector(klass);
   std::vector<Method*> selected;
   for (size_t position = 0; position < klass.itable.size(); ++position) {
     ItableEntry& entry = klass.itable[position];
@@ -83,7 +129,7 @@ Result<> build_itable(MetadataDraft& draft, Class& klass) {
       Method* before = inherited ? inherited[declared.dispatch_index] : nullptr;
       bool stands = inherited && (!adds_interfaces || (before && !before->holder->is_interface())) &&
                     !klass.find_method(declared.name, declared.descriptor);
-      selected.push_back(stands ? before : select_for_interface(klass, declared));
+      selected.push_back(stands ? before : selector.select(declared));
     }
     bool unchanged = inherited && std::equal(selected.begin(), selected.end(), inherited);
     entry.methods = unchanged ? inherited : TRY(draft.copy(selected)).data();
@@ -94,13 +140,11 @@ Result<> build_itable(MetadataDraft& draft, Class& klass) {
 
 std::vector<Method*> maximally_specific_methods(const Class& klass, const Symbol* name, const Symbol* descriptor) {
   std::vector<Method*> methods;
-  // An interface follows its superinterfaces in the itable, so a later method can only displace earlier ones.
   for (const ItableEntry& entry : klass.itable) {
     Method* method = entry.interface->find_method(name, descriptor);
-    if (!takes_part_in_selection(method)) continue;
-    std::erase_if(methods, [&](const Method* earlier) { return entry.interface->is_subtype_of(earlier->holder); });
-    methods.push_back(method);
+    if (takes_part_in_selection(method)) methods.push_back(method);
   }
+  keep_maximally_specific(methods);
   return methods;
 }
 

@@ -3,8 +3,8 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstring>
-#include <span>
 
 namespace weft {
 namespace {
@@ -14,7 +14,9 @@ constexpr uint32_t kZipLocalHeader = 0x0403'4b50, kZipDirectoryHeader = 0x0201'4
 constexpr size_t kZipLocalHeaderSize = 30, kZipDirectoryHeaderSize = 46, kZipEndRecordSize = 22;
 constexpr size_t kZip64TrailerSize = 56 + 20;  // The end record and its locator.
 constexpr uint16_t kZipStored = 0, kZipDeflated = 8;
-constexpr uint64_t kLargestDeflateRatio = 1032;
+constexpr uint16_t kZip64Extra = 1;
+constexpr uint64_t kLargestZipEntry = INT32_MAX;  // No class loader can be given more.
+constexpr size_t kFirstInflatedSize = 256 * 1024;
 
 // Little-endian. Zero beyond the end.
 template <typename T>
@@ -24,73 +26,93 @@ T zip_number(std::span<const uint8_t> bytes, uint64_t position) {
   return value;
 }
 
-bool inflate_exactly(std::span<const uint8_t> input, std::span<uint8_t> output) {
+// The body of the extra field that holds the numbers too large for a header, or nothing.
+std::span<const uint8_t> zip64_numbers(std::span<const uint8_t> extra) {
+  while (extra.size() >= 4) {
+    size_t length = std::min<size_t>(zip_number<uint16_t>(extra, 2), extra.size() - 4);
+    if (zip_number<uint16_t>(extra, 0) == kZip64Extra) return extra.subspan(4, length);
+    extra = extra.subspan(4 + length);
+  }
+  return {};
+}
+
+// The output grows as it is filled, so a false `size` costs no memory. It ends longer than that if the input does.
+bool inflate_entry(std::span<const uint8_t> input, size_t size, std::vector<uint8_t>& output) {
   z_stream stream{};
   if (inflateInit2(&stream, -MAX_WBITS) != Z_OK) return false;
   stream.next_in = const_cast<Bytef*>(input.data());
   stream.avail_in = static_cast<uInt>(input.size());
-  stream.next_out = output.data();
-  stream.avail_out = static_cast<uInt>(output.size());
-  bool complete = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+  int status = Z_BUF_ERROR;
+  while (status == Z_BUF_ERROR && stream.avail_out == 0 && output.size() <= size) {
+    output.resize(std::min(size + 1, std::max(kFirstInflatedSize, 2 * output.size())));
+    stream.next_out = &output[stream.total_out];
+    stream.avail_out = static_cast<uInt>(output.size() - stream.total_out);
+    status = inflate(&stream, Z_FINISH);
+  }
+  output.resize(stream.total_out);
   inflateEnd(&stream);
-  return complete;
+  return status == Z_STREAM_END;
 }
 
 }  // namespace
 
-JarFile::JarFile(const std::string& path) : file_(path) {
-  size_t size = file_.bytes().size();
+ZipArchive::ZipArchive(std::span<const uint8_t> bytes) : bytes_(bytes) {
+  size_t size = bytes.size();
   // A comment may follow the end record.
   for (size_t back = kZipEndRecordSize; back <= size && back <= kZipEndRecordSize + UINT16_MAX; ++back) {
-    if (zip_number<uint32_t>(file_.bytes(), size - back) == kZipEndRecord) read_directory(size - back);
+    if (zip_number<uint32_t>(bytes, size - back) == kZipEndRecord) read_directory(size - back);
     if (!entries_.empty()) return;
   }
 }
 
-void JarFile::read_directory(size_t end_record) {
-  std::span<const uint8_t> bytes = file_.bytes();
+void ZipArchive::read_directory(size_t end_record) {
   uint64_t end = end_record;
-  uint64_t size = zip_number<uint32_t>(bytes, end + 12);
-  uint64_t stated_start = zip_number<uint32_t>(bytes, end + 16);
-  if (end >= kZip64TrailerSize && zip_number<uint32_t>(bytes, end - kZip64TrailerSize) == kZip64EndRecord) {
+  uint64_t size = zip_number<uint32_t>(bytes_, end + 12);
+  uint64_t stated_start = zip_number<uint32_t>(bytes_, end + 16);
+  if (end >= kZip64TrailerSize && zip_number<uint32_t>(bytes_, end - kZip64TrailerSize) == kZip64EndRecord) {
     end -= kZip64TrailerSize;
-    size = zip_number<uint64_t>(bytes, end + 40);
-    stated_start = zip_number<uint64_t>(bytes, end + 48);
+    size = zip_number<uint64_t>(bytes_, end + 40);
+    stated_start = zip_number<uint64_t>(bytes_, end + 48);
   }
   if (size > end || stated_start > end - size) return;
-  uint64_t prefix = end - size - stated_start;  // A script may stand before the archive.
-  for (uint64_t at = end - size; zip_number<uint32_t>(bytes, at) == kZipDirectoryHeader;) {
-    auto u16 = [&](size_t offset) { return zip_number<uint16_t>(bytes, at + offset); };
-    auto u32 = [&](size_t offset) { return zip_number<uint32_t>(bytes, at + offset); };
-    uint64_t next = at + kZipDirectoryHeaderSize + u16(28) + u16(30) + u16(32);
-    if (next > end) return;
-    std::string_view name(reinterpret_cast<const char*>(&bytes[at + kZipDirectoryHeaderSize]), u16(28));
-    entries_.emplace(name, Entry{u16(10), u32(16), u32(20), u32(24), prefix + u32(42)});
-    at = next;
+  archive_ = bytes_.subspan(end - size - stated_start);
+  for (auto rest = bytes_.subspan(end - size, size); zip_number<uint32_t>(rest, 0) == kZipDirectoryHeader;) {
+    auto u16 = [&](size_t offset) { return zip_number<uint16_t>(rest, offset); };
+    auto u32 = [&](size_t offset) { return zip_number<uint32_t>(rest, offset); };
+    size_t length = kZipDirectoryHeaderSize + u16(28) + u16(30) + u16(32);
+    if (length > rest.size()) return;
+    std::span<const uint8_t> name = rest.subspan(kZipDirectoryHeaderSize, u16(28));
+    std::span<const uint8_t> large = zip64_numbers(rest.subspan(kZipDirectoryHeaderSize + name.size(), u16(30)));
+    Entry entry{u16(10), u32(16), u32(24), u32(20), u32(42)};
+    size_t taken = 0;
+    for (uint64_t* number : {&entry.size, &entry.stored_size, &entry.header_position}) {
+      if (*number == UINT32_MAX) *number = zip_number<uint64_t>(large, 8 * taken++);
+    }
+    // Of two with one name the later counts, as it does for java.util.zip.
+    entries_[{reinterpret_cast<const char*>(name.data()), name.size()}] = entry;
+    rest = rest.subspan(length);
   }
 }
 
-std::optional<std::vector<uint8_t>> JarFile::read(std::string_view name) const {
+std::optional<std::vector<uint8_t>> ZipArchive::read(std::string_view name) const {
   auto found = entries_.find(name);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
-  std::span<const uint8_t> bytes = file_.bytes();
-  uint64_t header = entry.header_position;
-  uint64_t start = header + kZipLocalHeaderSize + zip_number<uint16_t>(bytes, header + 26) +
-                   zip_number<uint16_t>(bytes, header + 28);
-  if (zip_number<uint32_t>(bytes, header) != kZipLocalHeader || start + entry.stored_size > bytes.size() ||
-      entry.size > entry.stored_size * kLargestDeflateRatio)
+  if (zip_number<uint32_t>(archive_, entry.header_position) != kZipLocalHeader ||
+      std::max(entry.size, entry.stored_size) > kLargestZipEntry)
     return std::nullopt;
+  std::span<const uint8_t> local = archive_.subspan(entry.header_position);
+  size_t start = kZipLocalHeaderSize + zip_number<uint16_t>(local, 26) + zip_number<uint16_t>(local, 28);
+  if (start + entry.stored_size > local.size()) return std::nullopt;
 
-  std::span<const uint8_t> stored = bytes.subspan(start, entry.stored_size);
+  std::span<const uint8_t> stored = local.subspan(start, entry.stored_size);
   std::vector<uint8_t> contents;
-  if (entry.method == kZipStored) {
+  if (entry.method == kZipStored)
     contents.assign(stored.begin(), stored.end());
-  } else {
-    contents.resize(entry.size);
-    if (entry.method != kZipDeflated || !inflate_exactly(stored, contents)) return std::nullopt;
-  }
-  if (crc32_z(0, contents.data(), contents.size()) != entry.checksum) return std::nullopt;
+  else if (entry.method != kZipDeflated || !inflate_entry(stored, entry.size, contents))
+    return std::nullopt;
+  if (contents.size() != entry.size || crc32_z(0, contents.data(), contents.size()) != entry.checksum)
+    return std::nullopt;
   return contents;
 }
 
