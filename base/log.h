@@ -16,6 +16,7 @@ void log_warning(std::string_view message);
 
 // The sets of tags under which Weft has something for -Xlog.
 enum class LogTopic : uint8_t {
+  kCds,
   kClassLoad,
   kClassUnload,
   kGc,

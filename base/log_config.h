@@ -14,8 +14,8 @@ namespace weft {
 
 // Each table of names is in the order of its enumeration.
 inline constexpr std::string_view kLogTopicTags[] = {
-    "class,load", "class,unload", "gc",        "gc,cpu",   "gc,exit", "gc,heap",
-    "gc,init",    "gc,marking",   "gc,phases", "gc,start", "logging", "safepoint",
+    "cds",     "class,load", "class,unload", "gc",       "gc,cpu",  "gc,exit",   "gc,heap",
+    "gc,init", "gc,marking", "gc,phases",    "gc,start", "logging", "safepoint",
 };
 inline constexpr size_t kLogTopicCount = std::size(kLogTopicTags);
 static_assert(kLogTopicCount == static_cast<size_t>(LogTopic::kSafepoint) + 1);

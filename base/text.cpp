@@ -27,13 +27,13 @@ std::optional<size_t> parse_size(std::string_view text) {
   return value;
 }
 
-std::optional<std::string> read_text_file(const std::string& path) {
+std::optional<std::string> read_text_file(const std::string& path, size_t enough) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return std::nullopt;
   std::string text;
   char buffer[4096];
   ssize_t count = 0;
-  while ((count = read(file, buffer, sizeof buffer)) > 0) text.append(buffer, count);
+  while (text.size() < enough && (count = read(file, buffer, sizeof buffer)) > 0) text.append(buffer, count);
   close(file);
   if (count < 0) return std::nullopt;
   return text;

@@ -32,7 +32,7 @@ std::optional<T> parse_number(std::string_view text) {
 // Decimal or 0x digits and at most one of k, m, g and t, in either case. Nothing on overflow.
 std::optional<size_t> parse_size(std::string_view text);
 
-// Also works on files that report no size, like those of /proc.
-std::optional<std::string> read_text_file(const std::string& path);
+// Also works on files that report no size, like those of /proc. Reading stops once it has `enough` bytes.
+std::optional<std::string> read_text_file(const std::string& path, size_t enough = std::string::npos);
 
 }  // namespace weft

@@ -93,4 +93,10 @@ if(NOT WEFT_SANITIZER)
              COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})
     set_tests_properties(launch/${group} PROPERTIES LABELS launch TIMEOUT 600)
   endforeach()
+  foreach(group effects table scripts)
+    add_test(NAME launch/flags-${group}
+             COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-flags" "${WEFT_HOME}" "${classes}/Subject" ${group})
+    set_tests_properties(launch/flags-${group} PROPERTIES LABELS launch TIMEOUT 600
+                         ENVIRONMENT "HOTSPOT_HOME=${WEFT_HOST_JDK}")
+  endforeach()
 endif()

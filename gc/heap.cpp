@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/machine.h"
+#include "base/workers.h"
 #include "gc/g1/g1_heap.h"
 #include "gc/heap_sizes.h"
 #include "gc/z/z_heap.h"
@@ -30,6 +31,12 @@ std::unique_ptr<Heap> Heap::create(std::string& error) {
   if (!regions) {
     error = describe_unreservable_heap(sizes->max);
     return nullptr;
+  }
+  if (flags.AlwaysPreTouch) {
+    run_workers(sizes->workers, [&](int) {
+      while (regions->commit_one_ahead(sizes->initial / sizes->region)) {
+      }
+    });
   }
   if (flags.UseZGC) return std::make_unique<z::ZHeap>(*sizes, std::move(regions));
   return std::make_unique<g1::G1Heap>(*sizes, std::move(regions));

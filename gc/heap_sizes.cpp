@@ -17,9 +17,8 @@ constexpr size_t kSmallestHeap = 2 * kMiB;
 constexpr size_t kLargestHeap = kEncodingRange - kPreferredHeap;
 constexpr size_t kLargestColoredHeap = kHeapRange / 4;
 
-// A quarter of the memory, but up to half of a small machine's.
-size_t default_max_heap(size_t memory) {
-  return std::clamp(std::max(memory / 4, std::min(memory / 2, 126 * kMiB)), kSmallestHeap, kLargestHeap);
+size_t percentage_of(size_t memory, double percentage) {
+  return static_cast<size_t>(static_cast<double>(memory) * percentage / 100);
 }
 
 size_t region_size_for(size_t max_heap, const Flags& given) {
@@ -58,7 +57,8 @@ void choose_goals(const Flags& given, HeapSizes& sizes) {
 }  // namespace
 
 std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, int processors, std::string& error) {
-  size_t max = given.MaxHeapSize ? given.MaxHeapSize : std::max(default_max_heap(memory), given.InitialHeapSize);
+  const size_t default_max = std::min(heap_for_memory(given, memory), kLargestHeap);
+  size_t max = given.MaxHeapSize ? given.MaxHeapSize : std::max(default_max, given.InitialHeapSize);
   if (max < kSmallestHeap) {
     error = "Too small maximum heap";
   } else if (given.InitialHeapSize > max) {
@@ -74,8 +74,9 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
     sizes.region = region_size_for(max, given);
     sizes.max = align_up(max, sizes.region);
     auto fitted = [&](size_t bytes) { return align_up(std::min(bytes, sizes.max), sizes.region); };
-    sizes.initial = fitted(given.InitialHeapSize ? given.InitialHeapSize : std::max(memory / 64, 8 * kMiB));
-    sizes.promised = fitted(given.InitialHeapSize);
+    const size_t default_initial = std::max(percentage_of(memory, given.InitialRAMPercentage), 8 * kMiB);
+    sizes.initial = fitted(given.InitialHeapSize ? given.InitialHeapSize : default_initial);
+    sizes.promised = given.AlwaysPreTouch ? sizes.initial : fitted(given.InitialHeapSize);
     sizes.soft_max = given.SoftMaxHeapSize ? fitted(given.SoftMaxHeapSize) : sizes.max;
     sizes.min_young = fitted(given.NewSize);
     sizes.max_young = given.MaxNewSize ? std::max(fitted(given.MaxNewSize), sizes.min_young) : 0;
@@ -87,6 +88,13 @@ std::optional<HeapSizes> HeapSizes::choose(const Flags& given, size_t memory, in
     return sizes;
   }
   return std::nullopt;
+}
+
+size_t heap_for_memory(const Flags& given, size_t memory) {
+  constexpr size_t kSmallHeap = 126 * kMiB;
+  const size_t if_small = percentage_of(memory, given.MinRAMPercentage);
+  if (if_small < kSmallHeap) return std::max(if_small, kSmallestHeap);
+  return std::max(percentage_of(memory, given.MaxRAMPercentage), kSmallHeap);
 }
 
 size_t largest_narrow_heap() { return kLargestHeap; }

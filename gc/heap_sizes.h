@@ -25,6 +25,8 @@ struct HeapSizes {
   std::optional<size_t> marking_threshold;  // Old bytes that start a cycle, in place of a prediction.
 };
 
+// The largest heap by the flags' percentages: a quarter of the memory, but up to half of a small machine's.
+size_t heap_for_memory(const Flags& given, size_t memory);
 // The largest heap that narrow references can address.
 size_t largest_narrow_heap();
 std::string describe_unreservable_heap(size_t bytes);

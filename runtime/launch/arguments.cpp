@@ -2,21 +2,24 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
 
-#include "base/flag_table.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/sanitizers.h"
+#include "base/units.h"
 #include "gc/heap_sizes.h"
 #include "runtime/exploration/exploration.h"
+#include "runtime/launch/flag_reference.h"
 #include "runtime/launch/log_options.h"
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
+#include "runtime/management/options.h"
 #include "runtime/tools/tool_files.h"
 
 namespace weft {
@@ -37,18 +40,15 @@ std::string find_java_home() {
   return home;
 }
 
-OptionParser::Outcome append_environment_options(const char* variable, std::vector<std::string>& options) {
+std::string_view pick_up_variable(const char* variable) {
   const char* text = secure_getenv(variable);
-  if (!text) return {};
-  write_fully(STDERR_FILENO, fmt::format("Picked up {}: {}\n", variable, text));
-  const auto words = split_options(text);
-  if (!words) return OptionError{fmt::format("Unmatched quote in {}", variable)};
-  options.insert(options.end(), words->begin(), words->end());
-  return {};
+  if (text) write_fully(STDERR_FILENO, fmt::format("Picked up {}: {}\n", variable, text));
+  return text ? text : "";
 }
 
-OptionParser::Outcome gather_options(const JavaVMInitArgs& init_args, std::vector<std::string>& options) {
-  if (auto error = append_environment_options("JAVA_TOOL_OPTIONS", options)) return error;
+// Keeps the hooks, and returns the other options.
+std::vector<std::string> take_command_line(const JavaVMInitArgs& init_args) {
+  std::vector<std::string> options;
   for (const JavaVMOption& option : std::span(init_args.options, init_args.nOptions)) {
     const std::string_view text = option.optionString;
     if (text == "exit") {
@@ -57,37 +57,52 @@ OptionParser::Outcome gather_options(const JavaVMInitArgs& init_args, std::vecto
       options.emplace_back(text);
     }
   }
-  return append_environment_options("_JAVA_OPTIONS", options);
+  return options;
 }
 
-void apply_memory_percentages() {
-  const auto share = [](double percentage) {
-    return static_cast<size_t>(static_cast<double>(available_memory()) * percentage / 100);
-  };
-  if (flags.MaxHeapSize == 0 && flags.MaxRAMPercentage > 0) {
-    flags.MaxHeapSize = std::max(share(flags.MaxRAMPercentage), flags.InitialHeapSize);
+void fit_collector_to_heap() {
+  // Only the default share stops at what narrow references can address.
+  if (flags.MaxHeapSize == 0 && parsed_arguments.find_given("MaxRAMPercentage"))
+    flags.MaxHeapSize = std::max(heap_for_memory(flags, available_memory()), flags.InitialHeapSize);
+  if (flags.UseZGC || std::max(flags.MaxHeapSize, flags.InitialHeapSize) <= largest_narrow_heap()) return;
+  if (flags.UseG1GC || flags.UseSerialGC || flags.UseParallelGC) {
+    log_warning(fmt::format("The chosen collector's heap ends at {}g; using the colored-pointer collector (UseZGC)",
+                            largest_narrow_heap() / kGiB));
   }
-  if (flags.InitialHeapSize == 0 && flags.InitialRAMPercentage > 0) {
-    flags.InitialHeapSize = share(flags.InitialRAMPercentage);
-    if (flags.MaxHeapSize != 0) flags.InitialHeapSize = std::min(flags.InitialHeapSize, flags.MaxHeapSize);
-  }
+  flags.UseG1GC = flags.UseSerialGC = flags.UseParallelGC = false;
+  flags.UseZGC = true;
+}
+
+// Servers count on this: the usual soft limit is 1024.
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+[[noreturn]] void print_and_exit(std::string_view text) {
+  write_fully(STDOUT_FILENO, text);
+  std::exit(0);
 }
 
 OptionParser::Outcome apply_options(const JavaVMInitArgs& init_args) {
-  std::vector<std::string> options;
-  if (auto error = gather_options(init_args, options)) return error;
   flags.IgnoreUnrecognizedVMOptions = init_args.ignoreUnrecognized;
+  const EnvironmentOptions environment{pick_up_variable("JAVA_TOOL_OPTIONS"), pick_up_variable("_JAVA_OPTIONS")};
   OptionParser parser(parsed_arguments, flags);
-  OptionParser::Outcome error = parser.parse(options);
+  OptionParser::Outcome error = parser.parse(take_command_line(init_args), environment);
+  if (flags.PrintVMOptions) {
+    for (const std::string& option : parser.flag_options())
+      write_fully(STDOUT_FILENO, fmt::format("VM option '{}'\n", option));
+  }
   for (const std::string& warning : parser.warnings()) log_warning(warning);
   if (error) return error;
-  apply_memory_percentages();
-  if (!parser.has_chosen_collector() && std::max(flags.MaxHeapSize, flags.InitialHeapSize) > largest_narrow_heap())
-    flags.UseZGC = true;
-  if (parser.wants_log_help()) {
-    write_fully(STDOUT_FILENO, describe_log_options());
-    std::exit(0);
-  }
+  if (parser.wants_log_help()) print_and_exit(describe_log_options());
+  if (parser.wants_version()) print_and_exit(describe_vm() + " for linux-amd64\n");
+  if (flags.PrintFlagsInitial) print_and_exit(describe_all_options(true));
+  if (flags.PrintFlagReference) print_and_exit(describe_flag_reference());
+  fit_collector_to_heap();
+  if (flags.MaxFDLimit) raise_open_file_limit();
   if (auto failure = start_log(parser.log_config())) return invalid_log_option(failure->option, failure->reason);
   return {};
 }
@@ -127,8 +142,8 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
 }
 
 void print_requested_flags() {
-  if (flags.PrintCommandLineFlags) write_fully(STDOUT_FILENO, describe_changed_flags(flags) + "\n");
-  if (flags.PrintFlagsFinal) write_fully(STDOUT_FILENO, describe_all_flags(flags));
+  if (flags.PrintCommandLineFlags) write_fully(STDOUT_FILENO, describe_chosen_options() + "\n");
+  if (flags.PrintFlagsFinal) write_fully(STDOUT_FILENO, describe_all_options());
 }
 
 void fail_initialization(std::string_view reason) {

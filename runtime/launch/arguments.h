@@ -3,6 +3,8 @@
 
 #include <jni.h>
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,8 +18,22 @@ struct AssertionRule {
   bool enabled;
 };
 
+// The numbers are libmanagement's.
+enum class OptionOrigin : int32_t { kDefault = 1, kCommandLine, kManagement, kEnvironment, kFlagsFile, kErgonomic };
+
+struct GivenFlag {
+  std::string value;  // A flag that is a text points to this.
+  OptionOrigin origin;
+};
+
 struct Arguments {
+  const GivenFlag* find_given(std::string_view flag) const {
+    const auto found = given_flags.find(flag);
+    return found == given_flags.end() ? nullptr : &found->second;
+  }
+
   std::string java_home;
+  std::map<std::string_view, GivenFlag> given_flags;  // Ignored ones too.
   // System properties in order, the VM's own first; a key occurs once.
   std::vector<std::pair<std::string, std::string>> properties;
   std::vector<std::string> vm_options;                              // As RuntimeMXBean.getInputArguments() lists them.
@@ -36,7 +52,7 @@ const Arguments& arguments();
 // Prints what is wrong and returns JNI_EINVAL or JNI_ERR, or returns JNI_OK.
 jint parse_arguments(const JavaVMInitArgs& init_args);
 
-// Answers -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags, once the heap has chosen its sizes.
+// Answers -XX:+PrintFlagsFinal and its kin, once the heap has chosen its sizes.
 void print_requested_flags();
 
 // Prints "Error occurred during initialization of VM" and the reason, and exits with status 1.

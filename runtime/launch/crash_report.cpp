@@ -5,6 +5,7 @@
 #include <backtrace.h>
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <ucontext.h>
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csetjmp>
 #include <csignal>
 #include <cstdlib>
@@ -23,10 +25,12 @@
 #include "objects/class.h"
 #include "objects/compiled_code.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/failure_actions.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/natives/unsafe_faults.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
+#include "runtime/tools/heap_dump.h"
 #include "runtime/tools/tool_files.h"
 #include "threads/stack_walk.h"
 
@@ -39,6 +43,8 @@ constexpr unsigned kCrashReportSeconds = 30;
 // Relaxed: it only elects the thread that reports.
 std::atomic<pid_t> crash_reporter = 0;
 sigjmp_buf crash_guard;
+const char* crash_file_name = nullptr;  // -XX:ErrorFile, expanded while allocating is still safe.
+int crash_file = -1;
 
 // Formats on the stack, as the native heap may be what is broken.
 template <typename... Values>
@@ -47,7 +53,14 @@ void crash_line(fmt::format_string<Values...> format, Values&&... values) {
   const size_t length =
       std::min(fmt::format_to_n(line, sizeof line - 1, format, std::forward<Values>(values)...).size, sizeof line - 1);
   line[length] = '\n';
-  write_fully(STDERR_FILENO, {line, length + 1});
+  write_fully(flags.ErrorFileToStdout ? STDOUT_FILENO : STDERR_FILENO, {line, length + 1});
+  if (crash_file >= 0) write_fully(crash_file, {line, length + 1});
+}
+
+// The report lists the options, which may hold secrets.
+void open_crash_file() {
+  crash_file = open(crash_file_name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (crash_file < 0) crash_line("# Cannot write {}: {}", crash_file_name, strerrordesc_np(errno));
 }
 
 void crash_section(std::string_view title, FunctionRef<void()> print) {
@@ -187,18 +200,23 @@ void report_crash(int number, siginfo_t* info, void* context) {
   signal(SIGALRM, SIG_DFL);
   alarm(kCrashReportSeconds);
   remove_tool_files_after_crash();
+  if (crash_file_name) open_crash_file();
 
   const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
   const auto pc = static_cast<uintptr_t>(machine.gregs[REG_RIP]);
   crash_line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
   crash_line("#  SIG{} ({:#x}) at pc={:#x}, pid={}, tid={}", sigabbrev_np(number), number, pc, getpid(), gettid());
   if (info->si_code > 0) crash_line("#  Faulting address: {}", info->si_addr);
+  if (crash_file >= 0) crash_line("#  This report is saved as {}", crash_file_name);
   crash_line("#");
   crash_section("Current thread", [] { print_crash_thread(); });
   crash_section("Native frames", [&] { NativeFramePrinter(pc).print(); });
   crash_section("Java frames", [&] { print_crash_java_frames(machine); });
   crash_section("Registers", [&] { print_crash_registers(machine); });
   crash_section("Flags", &print_crash_flags);
+  alarm(0);
+  if (sigsetjmp(crash_guard, 1) == 0) run_failure_commands("OnError", flags.OnError);
+  if (!flags.CreateCoredumpOnCrash) _exit(1);
   signal(SIGABRT, SIG_DFL);
   std::abort();
 }
@@ -206,6 +224,7 @@ void report_crash(int number, siginfo_t* info, void* context) {
 }  // namespace
 
 void install_crash_handlers() {
+  if (flags.ErrorFile) crash_file_name = strdup(expand_file_name(flags.ErrorFile).c_str());
   struct sigaction action{};
   action.sa_sigaction = report_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <utility>
 
 #include "base/flag_table.h"
 #include "base/text.h"
@@ -12,16 +13,19 @@
 #include "runtime/launch/option_parser.h"
 
 namespace weft {
-namespace {
 
 struct FlagOption {
   explicit FlagOption(std::string_view option)
       : has_sign(option.starts_with('+') || option.starts_with('-')),
         switched_off(option.starts_with('-')),
         text(option.substr(has_sign ? 1 : 0)),
-        name(text.substr(0, text.find('='))),
-        has_value(name.size() < text.size()),
-        value(text.substr(has_value ? name.size() + 1 : text.size())) {}
+        name(text.substr(0, text.find_first_of("=:"))),
+        value(text.substr(name.size())),
+        replaces(consume_prefix(value, ":=")),
+        has_value(replaces || !value.empty()),
+        has_equals(replaces || consume_prefix(value, "=")) {
+    if (has_sign && !has_value) value = switched_off ? "false" : "true";
+  }
 
   OptionError improper(std::string_view reason = "") const {
     return {fmt::format("{}{}Improperly specified VM option '{}'", reason, reason.empty() ? "" : "\n", text)};
@@ -34,94 +38,117 @@ struct FlagOption {
     return {};
   }
 
+  OptionParser::Outcome check_lock(bool is_experimental, const Flags& values) const {
+    if (!is_experimental || values.UnlockExperimentalVMOptions) return {};
+    return improper(
+        fmt::format("Error: VM option '{0}' is experimental and must be enabled via -XX:+UnlockExperimentalVMOptions.\n"
+                    "Error: The unlock option must precede '{0}'.",
+                    name));
+  }
+
   bool has_sign, switched_off;
-  std::string_view text, name;
-  bool has_value;
-  std::string_view value;
+  std::string_view text, name, value;
+  bool replaces;  // Name:=value drops what a cumulative flag has gathered.
+  bool has_value, has_equals;
 };
+
+namespace {
 
 OptionError unknown_flag_error(const FlagOption& option) {
   size_t best = option.name.size() / 4 + 1;
   std::string advice;
   const auto consider = [&](std::string_view name, bool is_boolean) {
-    const size_t distance = edit_distance(option.name, name);
+    const size_t distance = edit_distance(option.name, name, best);
     if (distance >= best) return;
     best = distance;
     advice = fmt::format("\nDid you mean '{}{}{}'?", is_boolean ? "(+/-)" : "", name, is_boolean ? "" : "=<value>");
   };
   for (const FlagInfo& flag : all_flags()) consider(flag.name, flag.is_boolean());
   for (const ForeignFlag& flag : foreign_flags()) consider(flag.name, flag.value == ForeignFlag::Value::kBoolean);
+  for (std::string_view name : {"Flags", "VMOptionsFile"}) consider(name, false);
   return {fmt::format("Unrecognized VM option '{}'{}", option.text, advice)};
 }
 
-OptionParser::Outcome assign_flag(const FlagInfo& flag, const FlagOption& option, Flags& values) {
-  if (OptionParser::Outcome error = option.check_form(flag.is_boolean())) return error;
-  const std::string_view truth = option.switched_off ? "false" : "true";
-  std::string range_error;
-  if (!flag.assign(values, flag.is_boolean() ? truth : option.value, range_error)) return option.improper(range_error);
-  return {};
-}
-
 OptionParser::Outcome check_foreign_flag(const ForeignFlag& flag, const FlagOption& option, const Flags& values) {
-  if (flag.experimental && !values.UnlockExperimentalVMOptions) {
-    return option.improper(
-        fmt::format("Error: VM option '{0}' is experimental and must be enabled via -XX:+UnlockExperimentalVMOptions.\n"
-                    "Error: The unlock option must precede '{0}'.",
-                    option.name));
-  }
-  if (flag.value == ForeignFlag::Value::kText) return {};
+  if (OptionParser::Outcome error = option.check_lock(flag.is_experimental, values)) return error;
   if (OptionParser::Outcome error = option.check_form(flag.value == ForeignFlag::Value::kBoolean)) return error;
-  if (option.has_value && !parse_size(option.value) && !parse_number<double>(option.value)) return option.improper();
+  const bool is_number = parse_size(option.value) || parse_number<double>(option.value);
+  if (flag.value == ForeignFlag::Value::kNumber && !is_number) return option.improper();
   return {};
 }
 
 }  // namespace
 
-size_t edit_distance(std::string_view from, std::string_view to) {
+size_t edit_distance(std::string_view from, std::string_view to, size_t enough) {
+  if (from.size() >= to.size() + enough || to.size() >= from.size() + enough) return enough;
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const unsigned char letter : from) {
     size_t diagonal = row[0]++;
     for (size_t i = 1; i < row.size(); i++) {
-      const size_t replaced = diagonal + (std::tolower(letter) == std::tolower(to[i - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+      const bool is_same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[i - 1]));
+      diagonal = std::exchange(row[i], std::min({diagonal + (is_same ? 0 : 1), row[i] + 1, row[i - 1] + 1}));
     }
+    if (*std::min_element(row.begin(), row.end()) >= enough) return enough;
   }
   return row.back();
 }
 
 OptionParser::Outcome OptionParser::parse_flag(std::string_view text) {
   const FlagOption option(text);
-  const ForeignFlag* flag = find_foreign_flag(option.name.substr(0, option.name.find(':')));
-  // A flag that selects a collector is in both tables.
-  if (const FlagInfo* own = find_flag(option.name)) {
-    if (Outcome error = assign_flag(*own, option, flags_); error || !flag) return error;
-  }
-  if (!flag) return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : unknown_flag_error(option);
-  if (Outcome error = check_foreign_flag(*flag, option, flags_))
-    return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : error;
+  if (const FlagInfo* flag = find_flag(option.name)) return parse_own_flag(*flag, option);
+  if (const std::optional<ForeignFlag> flag = find_foreign_flag(option.name)) return parse_foreign_flag(*flag, option);
+  return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : unknown_flag_error(option);
+}
 
-  switch (flag->fate) {
-    case ForeignFlag::Fate::kHint: break;
-    case ForeignFlag::Fate::kIgnored:
-      if (!option.switched_off) {
-        warnings_.push_back(fmt::format("Ignoring option {}, which Weft does not support", flag->name));
-      }
-      break;
-    case ForeignFlag::Fate::kRefused:
-      if (option.switched_off || flags_.IgnoreUnrecognizedVMOptions) break;
-      return unsupported_option(fmt::format("-XX:{}", text));
-    case ForeignFlag::Fate::kCollector:
-      std::erase(collectors_, flag->name);
-      if (!option.switched_off) collectors_.push_back(flag->name);
-      if (flag->name == "UseG1GC") default_collector_withdrawn_ = option.switched_off;
-      break;
-    case ForeignFlag::Fate::kDetailedGcLog: print_gc_details_ = !option.switched_off; break;
-    case ForeignFlag::Fate::kRemoved:
-      warnings_.push_back(fmt::format("Ignoring option {}; support was removed in 24.0", flag->name));
-      break;
+OptionParser::Outcome OptionParser::parse_own_flag(const FlagInfo& flag, const FlagOption& option) {
+  if (Outcome error = option.check_lock(flag.use == FlagUse::kExperimental, flags_)) return error;
+  if (Outcome error = option.check_form(flag.is_boolean())) return error;
+  if (option.has_value && !option.has_equals) return option.improper();
+  std::string range_error;
+  if (flag.use == FlagUse::kFixed) {
+    Flags unused;
+    return flag.assign(unused, std::string(option.value).c_str(), range_error) ? Outcome()
+                                                                               : option.improper(range_error);
   }
+  std::string& text = note_flag(flag.name);
+  if (flag.use != FlagUse::kCumulative || option.replaces) text.clear();
+  text.append(text.empty() ? "" : ";").append(option.value);
+  if (!flag.assign(flags_, text.c_str(), range_error)) return option.improper(range_error);
+  if (!flag.is_text()) text = flag.value_in(flags_);
   return {};
+}
+
+OptionParser::Outcome OptionParser::parse_foreign_flag(const ForeignFlag& flag, const FlagOption& option) {
+  const ForeignFlagGroup& group = *flag.group;
+  if (group.fate == ForeignFate::kRemoved) {
+    warnings_.push_back(fmt::format("Ignoring option {}; support was removed in {}", flag.name, group.reason));
+    return {};
+  }
+  if (group.fate == ForeignFate::kRefused && !option.switched_off) {
+    if (!flags_.IgnoreUnrecognizedVMOptions)
+      return unsupported_option(fmt::format("-XX:{}{}", option.has_sign ? "+" : "", option.text), group.reason);
+    warnings_.push_back(fmt::format("Ignoring option {}, as Weft {}", flag.name, group.reason));
+    return {};
+  }
+  if (Outcome error = check_foreign_flag(flag, option, flags_))
+    return flags_.IgnoreUnrecognizedVMOptions ? Outcome() : error;
+  const bool is_on = !option.switched_off && option.value != "off" && option.value != "0";
+  if (group.fate == ForeignFate::kUnanswered && is_on) {
+    // JMH looks for this flag's name here, to learn that CompileCommand gives it no blackholes.
+    std::string warning = fmt::format("Ignoring option {}, which Weft does not support", flag.name);
+    if (warnings_.empty() || warnings_.back() != warning) warnings_.push_back(std::move(warning));
+  }
+  const std::optional<size_t> size =
+      flag.value == ForeignFlag::Value::kNumber ? parse_size(option.value) : std::nullopt;
+  note_flag(flag.name) = size ? std::to_string(*size) : std::string(option.value);
+  return {};
+}
+
+std::string& OptionParser::note_flag(std::string_view name) {
+  GivenFlag& given = arguments_.given_flags[name];
+  given.origin = origin_;
+  return given.value;
 }
 
 }  // namespace weft

@@ -1,98 +1,45 @@
 #include "runtime/launch/foreign_flags.h"
 
+#include <string.h>
+
+#include "base/text.h"
+
 namespace weft {
+namespace {
 
-std::span<const ForeignFlag> foreign_flags() {
+ForeignFlag decode_foreign_flag(std::string_view word, const ForeignFlagGroup& group) {
   using enum ForeignFlag::Value;
-  using enum ForeignFlag::Fate;
-  constexpr bool kExperimental = true;
-  static constexpr ForeignFlag kFlags[] = {
-      {"UseG1GC", kBoolean, kCollector},
-      {"UseZGC", kBoolean, kCollector},
-      {"UseSerialGC", kBoolean, kCollector},
-      {"UseParallelGC", kBoolean, kCollector},
-      {"UseShenandoahGC", kBoolean, kCollector},
-      {"UseEpsilonGC", kBoolean, kCollector, kExperimental},
-
-      {"AlwaysPreTouch", kBoolean, kHint},
-      {"AutoCreateSharedArchive", kBoolean, kHint},
-      {"C1ProfileCalls", kBoolean, kHint},  // Accepting it tells jcstress that there is a quick pipeline.
-      {"ClassUnloading", kBoolean, kHint},
-      {"DebugNonSafepoints", kBoolean, kHint},
-      {"DoEscapeAnalysis", kBoolean, kHint},
-      {"EnableDynamicAgentLoading", kBoolean, kHint},
-      {"OmitStackTraceInFastThrow", kBoolean, kHint},
-      {"OptimizeStringConcat", kBoolean, kHint},
-      {"ParallelRefProcEnabled", kBoolean, kHint},
-      {"SegmentedCodeCache", kBoolean, kHint},
-      {"TrustFinalNonStaticFields", kBoolean, kHint, kExperimental},
-      {"UnlockDiagnosticVMOptions", kBoolean, kHint},
-      {"UseCompactObjectHeaders", kBoolean, kHint},
-      {"UseCompressedClassPointers", kBoolean, kHint},
-      {"UseCompressedOops", kBoolean, kHint},
-      {"UseGCOverheadLimit", kBoolean, kHint},
-      {"UseLargePages", kBoolean, kHint},
-      {"UseLoopPredicate", kBoolean, kHint},  // Accepting it tells jcstress that there is a full pipeline.
-      {"UseNUMA", kBoolean, kHint},
-      {"UseStringDeduplication", kBoolean, kHint},
-      {"UseTransparentHugePages", kBoolean, kHint},
-
-      {"AutoBoxCacheMax", kNumber, kHint},
-      {"CICompilerCount", kNumber, kHint},
-      {"CompressedClassSpaceSize", kNumber, kHint},
-      {"G1ConcRefinementThreads", kNumber, kHint},
-      {"G1MaxNewSizePercent", kNumber, kHint, kExperimental},
-      {"G1NewSizePercent", kNumber, kHint, kExperimental},
-      {"G1ReservePercent", kNumber, kHint},
-      {"InitialCodeCacheSize", kNumber, kHint},
-      {"MaxHeapFreeRatio", kNumber, kHint},
-      {"MaxInlineLevel", kNumber, kHint},
-      {"MetaspaceSize", kNumber, kHint},
-      {"MinHeapFreeRatio", kNumber, kHint},
-      {"MinHeapSize", kNumber, kHint},
-      {"MinRAMPercentage", kNumber, kHint},
-      {"NewRatio", kNumber, kHint},
-      {"SoftRefLRUPolicyMSPerMB", kNumber, kHint},
-      {"StringTableSize", kNumber, kHint},
-      {"SurvivorRatio", kNumber, kHint},
-
-      {"AOTCache", kText, kHint},
-      {"ErrorFile", kText, kHint},
-      {"SharedArchiveFile", kText, kHint},
-
-      {"PrintGCDetails", kBoolean, kDetailedGcLog},
-
-      {"CrashOnOutOfMemoryError", kBoolean, kIgnored},
-      {"EnableThreadSMRStatistics", kBoolean, kIgnored},
-      {"PrintVMOptions", kBoolean, kIgnored},
-      {"VerifyBeforeExit", kBoolean, kIgnored},
-
-      {"CompileCommand", kText, kIgnored},
-      {"NativeMemoryTracking", kText, kIgnored},
-      {"OnError", kText, kIgnored},
-      {"OnOutOfMemoryError", kText, kIgnored},
-
-      {"EnableJVMCI", kBoolean, kRefused, kExperimental},
-      {"UseJVMCICompiler", kBoolean, kRefused, kExperimental},
-
-      {"AOTCacheOutput", kText, kRefused},
-      {"ArchiveClassesAtExit", kText, kRefused},
-      {"CompilerDirectivesFile", kText, kRefused},
-      {"StartFlightRecording", kText, kRefused},
-
-      {"ZAllocationSpikeTolerance", kNumber, kHint},
-      {"ZFragmentationLimit", kNumber, kHint},
-      {"ZProactive", kBoolean, kHint},
-      {"ZGenerational", kBoolean, kRemoved},
-  };
-  return kFlags;
+  const bool is_experimental = word.ends_with('!');
+  if (is_experimental) word.remove_suffix(1);
+  const ForeignFlag::Value value = word.ends_with('=') ? kNumber : word.ends_with(':') ? kText : kBoolean;
+  if (value != kBoolean) word.remove_suffix(1);
+  return {word, value, is_experimental, &group};
 }
 
-const ForeignFlag* find_foreign_flag(std::string_view name) {
-  for (const ForeignFlag& flag : foreign_flags()) {
-    if (flag.name == name) return &flag;
+}  // namespace
+
+std::vector<ForeignFlag> foreign_flags() {
+  std::vector<ForeignFlag> all;
+  for (const ForeignFlagGroup& group : foreign_flag_groups()) {
+    for (std::string_view word : split_text(group.names, ' ')) all.push_back(decode_foreign_flag(word, group));
   }
-  return nullptr;
+  return all;
+}
+
+std::optional<ForeignFlag> find_foreign_flag(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  for (const ForeignFlagGroup& group : foreign_flag_groups()) {
+    std::string_view rest = group.names;
+    while (const auto* hit = static_cast<const char*>(memmem(rest.data(), rest.size(), name.data(), name.size()))) {
+      // No space before the hit makes npos, and so 0.
+      rest.remove_prefix(rest.rfind(' ', hit - rest.data()) + 1);
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      if (const ForeignFlag flag = decode_foreign_flag(word, group); flag.name == name) return flag;
+      if (word.size() == rest.size()) break;
+      rest.remove_prefix(word.size() + 1);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace weft

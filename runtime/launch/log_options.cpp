@@ -57,7 +57,7 @@ std::string invalid_in_selection(std::string_view what, std::string_view name,
   std::string advice;
   size_t best = name.size() / 3 + 1;
   for (std::string_view choice : choices) {
-    const size_t distance = edit_distance(name, choice);
+    const size_t distance = edit_distance(name, choice, best);
     if (distance >= best) continue;
     best = distance;
     advice = fmt::format(" Did you mean '{}'?", choice);

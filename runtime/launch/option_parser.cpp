@@ -1,20 +1,18 @@
-// Every option but -XX, which flag_options.cpp handles.
+// One option at a time, but for -XX, which flag_options.cpp handles.
 #include "runtime/launch/option_parser.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "runtime/launch/log_options.h"
-#include "runtime/launch/system_properties.h"
 
 namespace weft {
 namespace {
 
-constexpr size_t kMinimumStackOption = 128 * kKiB, kMaximumStackOption = kGiB;
+constexpr size_t kMaximumStackOption = kGiB;
 
 // ModuleBootstrap reads these. A repeatable option becomes property.0, property.1 and so on.
 struct ModuleOption {
@@ -35,16 +33,16 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
 };
 
-struct HeapOption {
-  std::string_view option, description;
-  size_t Flags::* flag;
-  size_t Flags::* second_flag = flag;
+// Each stands for one or two flags.
+struct SizeOption {
+  std::string_view option, description, flag, second_flag{};
 };
 
-constexpr HeapOption kHeapOptions[] = {
-    {"-Xmx", "maximum heap size", &Flags::MaxHeapSize},
-    {"-Xms", "initial heap size", &Flags::InitialHeapSize},
-    {"-Xmn", "initial young generation size", &Flags::NewSize, &Flags::MaxNewSize},
+constexpr SizeOption kSizeOptions[] = {
+    {"-Xmx", "maximum heap size", "MaxHeapSize"},
+    {"-Xms", "initial heap size", "InitialHeapSize", "MinHeapSize"},
+    {"-Xmn", "initial young generation size", "NewSize", "MaxNewSize"},
+    {"-Xmaxjitcodesize", "maximum code cache size", "ReservedCodeCacheSize"},
 };
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
@@ -65,30 +63,8 @@ bool is_module_option_property(std::string_view key) {
 
 }  // namespace
 
-std::optional<std::vector<std::string>> split_options(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (const char c : text) {
-    if (!quote && std::isspace(static_cast<unsigned char>(c))) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == quote) {
-      quote = 0;
-    } else if (!quote && (c == '"' || c == '\'')) {
-      quote = c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote) return std::nullopt;
-  return words;
-}
-
-OptionError unsupported_option(std::string_view option) {
-  return {fmt::format("Option {} is not supported by Weft", option)};
+OptionError unsupported_option(std::string_view option, std::string_view reason) {
+  return {fmt::format("Option {} is not supported by Weft{}{}", option, reason.empty() ? "" : ", which ", reason)};
 }
 
 OptionError invalid_log_option(std::string_view option, std::string detail) {
@@ -96,28 +72,13 @@ OptionError invalid_log_option(std::string_view option, std::string detail) {
           .log_detail = std::move(detail)};
 }
 
-OptionParser::Outcome OptionParser::parse(const std::vector<std::string>& options) {
-  // This one also covers the options before it.
-  for (const std::string& option : options) {
-    if (option == "-XX:+IgnoreUnrecognizedVMOptions") flags_.IgnoreUnrecognizedVMOptions = true;
-  }
-  for (const std::string& option : options) {
-    if (Outcome error = parse_option(option)) return error;
-  }
-  if (Outcome error = apply_old_gc_log_options()) return error;
-  return check_combination();
-}
-
 OptionParser::Outcome OptionParser::parse_option(std::string_view option) {
-  if (!starts_with_one_of(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"})) {
-    arguments_.vm_options.emplace_back(option);
-  }
   if (consume_prefix(option, "-D")) return parse_property(option);
-  if (consume_prefix(option, "-XX:VMOptionsFile=")) return parse_options_file(option);
   if (consume_prefix(option, "-XX:")) return parse_flag(option);
-  if (starts_with_one_of(option, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"})) {
-    return unsupported_option(option);
-  }
+  if (starts_with_one_of(option, {"-agentlib:jdwp", "-Xrunjdwp"})) return unsupported_option(option, "has no debugger");
+  if (starts_with_one_of(option, {"-agentlib:", "-agentpath:", "-Xrun"}))
+    return unsupported_option(option, "has no JVMTI for native agents");
+  if (option.starts_with("-javaagent:")) return unsupported_option(option);
   if (option.starts_with("-X")) return parse_extra_option(option);
   if (option.starts_with("--")) return parse_long_option(option);
   if (option == "-verbose") {
@@ -127,20 +88,6 @@ OptionParser::Outcome OptionParser::parse_option(std::string_view option) {
   } else if (!parse_assertion_option(option)) {
     return unrecognized(option);
   }
-  return {};
-}
-
-OptionParser::Outcome OptionParser::parse_options_file(std::string_view path) {
-  if (in_options_file_) return OptionError{"A VM options file may not refer to a VM options file."};
-  const std::optional<std::string> text = read_text_file(std::string(path));
-  if (!text) return OptionError{fmt::format("Could not open options file '{}'", path)};
-  const auto options = split_options(*text);
-  if (!options) return OptionError{fmt::format("Unmatched quote in {}", path)};
-  in_options_file_ = true;
-  for (const std::string& option : *options) {
-    if (Outcome error = parse_option(option)) return error;
-  }
-  in_options_file_ = false;
   return {};
 }
 
@@ -155,15 +102,13 @@ OptionParser::Outcome OptionParser::parse_property(std::string_view definition) 
   if (is_module_option_property(key)) {
     warnings_.push_back(fmt::format("Ignoring system property {}, whose name is reserved for internal use", key));
   } else {
-    set_property(arguments_, key, value);
+    arguments_.properties.emplace_back(key, value);
   }
   return {};
 }
 
 void OptionParser::add_numbered_property(std::string_view prefix, std::string_view value) {
-  const auto number = std::count_if(arguments_.properties.begin(), arguments_.properties.end(),
-                                    [&](const auto& property) { return property.first.starts_with(prefix); });
-  set_property(arguments_, fmt::format("{}{}", prefix, number), value);
+  arguments_.properties.emplace_back(fmt::format("{}{}", prefix, property_counts_[std::string(prefix)]++), value);
 }
 
 OptionParser::Outcome OptionParser::parse_long_option(std::string_view option) {
@@ -172,7 +117,7 @@ OptionParser::Outcome OptionParser::parse_long_option(std::string_view option) {
     if (known.repeatable) {
       add_numbered_property(fmt::format("{}.", known.property), option);
     } else {
-      set_property(arguments_, known.property, option);
+      arguments_.properties.emplace_back(known.property, option);
     }
     return known.option == "--patch-module=" ? parse_module_patch(option) : Outcome();
   }
@@ -188,7 +133,7 @@ OptionParser::Outcome OptionParser::parse_long_option(std::string_view option) {
       return OptionError{
           fmt::format("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'", option)};
     }
-    set_property(arguments_, "sun.misc.unsafe.memory.access", option);
+    arguments_.properties.emplace_back("sun.misc.unsafe.memory.access", option);
   } else if (option.starts_with("--illegal-access=")) {
     warnings_.push_back(fmt::format("Ignoring option {}; support was removed in 17.0", option));
   } else {
@@ -204,11 +149,10 @@ OptionParser::Outcome OptionParser::parse_module_patch(std::string_view patch) {
   }
   const std::string_view module = patch.substr(0, equals);
   // The library finds the other duplicates, but it is loaded from java.base.
-  for (const auto& earlier : arguments_.module_patches) {
-    if (module == "java.base" && earlier.first == module) {
-      return OptionError{"Cannot specify java.base more than once to --patch-module",
-                         OptionError::Channel::kInitialization};
-    }
+  if (module == "java.base" &&
+      std::ranges::any_of(arguments_.module_patches, [&](const auto& earlier) { return earlier.first == module; })) {
+    return OptionError{"Cannot specify java.base more than once to --patch-module",
+                       OptionError::Channel::kInitialization};
   }
   arguments_.module_patches.emplace_back(module, patch.substr(equals + 1));
   return {};
@@ -235,18 +179,17 @@ bool OptionParser::parse_assertion_option(std::string_view option) {
 }
 
 OptionParser::Outcome OptionParser::parse_extra_option(std::string_view option) {
-  for (const HeapOption& known : kHeapOptions) {
+  for (const SizeOption& known : kSizeOptions) {
     if (!option.starts_with(known.option)) continue;
     const std::optional<size_t> size = parse_size(option.substr(known.option.size()));
     if (!size || (*size == 0 && known.option != "-Xms")) {
       return OptionError{fmt::format("Invalid {}: {}", known.description, option)};
     }
-    flags_.*known.flag = flags_.*known.second_flag = *size;
-    return {};
+    if (Outcome error = parse_flag(fmt::format("{}={}", known.flag, *size))) return error;
+    return known.second_flag.empty() ? Outcome() : parse_flag(fmt::format("{}={}", known.second_flag, *size));
   }
   if (option.starts_with("-Xss")) return parse_stack_size(option);
   if (option.starts_with("-Xverify")) return parse_verification(option);
-  if (is_one_of(option, {"-Xshare:on", "-Xshare:dump"})) return unsupported_option(option);
   if (starts_with_one_of(option, {"-Xbootclasspath:", "-Xbootclasspath/p:"})) {
     return OptionError{fmt::format("{} is no longer a supported option.", option.substr(0, option.find(':'))),
                        OptionError::Channel::kStdout};
@@ -260,6 +203,10 @@ OptionParser::Outcome OptionParser::parse_extra_option(std::string_view option) 
     flags_.UseCompiler = true;
     flags_.BackgroundCompilation = false;
     flags_.CompileThreshold = 1;
+  } else if (is_one_of(option, {"-Xshare:off", "-Xshare:auto", "-Xshare:on", "-Xshare:dump"})) {
+    flags_.UseSharedSpaces = option == "-Xshare:auto" || option == "-Xshare:on";
+    flags_.RequireSharedSpaces = option == "-Xshare:on";
+    flags_.DumpSharedSpaces = option == "-Xshare:dump";
   } else if (option == "-Xrs") {
     flags_.ReduceSignalUsage = true;
   } else if (consume_prefix(option, "-Xbootclasspath/a:")) {
@@ -270,9 +217,14 @@ OptionParser::Outcome OptionParser::parse_extra_option(std::string_view option) 
     gc_log_file_ = option;
   } else if (option.starts_with("-Xlog")) {
     return parse_log(option);
+  } else if (starts_with_one_of(option, {"-Xminf", "-Xmaxf"})) {
+    const std::optional<double> share = parse_number<double>(option.substr(std::string_view("-Xminf").size()));
+    if (!share || !(*share >= 0 && *share <= 1)) return OptionError{fmt::format("Bad free heap share: {}", option)};
+  } else if (option == "-Xinternalversion") {
+    wants_version_ = true;
   } else if (option == "-Xcheck:jni") {
     warnings_.emplace_back("Ignoring option -Xcheck:jni, which Weft does not support");
-  } else if (!is_one_of(option, {"-Xshare:off", "-Xshare:auto", "-Xnoclassgc", "-Xdebug"})) {
+  } else if (!is_one_of(option, {"-Xnoclassgc", "-Xdebug"})) {
     return unrecognized(option);
   }
   return {};
@@ -284,8 +236,7 @@ OptionParser::Outcome OptionParser::parse_stack_size(std::string_view option) {
     return OptionError{fmt::format("Invalid thread stack size: {}{}", option,
                                    size ? "\nThe specified size exceeds the maximum representable size." : "")};
   }
-  flags_.ThreadStackSize = align_up(*size, kKiB) / kKiB;
-  return {};
+  return parse_flag(fmt::format("ThreadStackSize={}", align_up(*size, kKiB) / kKiB));
 }
 
 OptionParser::Outcome OptionParser::parse_verification(std::string_view option) {
@@ -332,13 +283,13 @@ OptionParser::Outcome OptionParser::apply_old_gc_log_options() {
   };
   if (gc_log_file_) deprecate("-Xloggc", "gc:" + *gc_log_file_);
   if (flags_.PrintGC) deprecate("-XX:+PrintGC", "gc");
-  if (print_gc_details_) deprecate("-XX:+PrintGCDetails", "gc*");
-  const std::string_view selection = print_gc_details_ ? "gc*" : "gc";
+  if (flags_.PrintGCDetails) deprecate("-XX:+PrintGCDetails", "gc*");
+  const std::string_view selection = flags_.PrintGCDetails ? "gc*" : "gc";
   if (gc_log_file_) {
     const bool needs_quotes = !gc_log_file_->starts_with('"') && gc_log_file_->find(':') != std::string::npos;
     return parse_log(fmt::format("-Xlog:{0}:{1}{2}{1}", selection, needs_quotes ? "\"" : "", *gc_log_file_));
   }
-  if (!verbose_gc_ && !flags_.PrintGC && !print_gc_details_) return {};
+  if (!verbose_gc_ && !flags_.PrintGC && !flags_.PrintGCDetails) return {};
   // Naming stdout would reset its decorators.
   const uint32_t decorators = log_config_.outputs.front().decorators;
   Outcome error = parse_log(fmt::format("-Xlog:{}", selection));
@@ -349,29 +300,6 @@ OptionParser::Outcome OptionParser::apply_old_gc_log_options() {
 OptionParser::Outcome OptionParser::unrecognized(std::string_view option) const {
   if (flags_.IgnoreUnrecognizedVMOptions) return {};
   return OptionError{fmt::format("Unrecognized option: {}", option)};
-}
-
-OptionParser::Outcome OptionParser::check_combination() {
-  if (collectors_.size() > 1) {
-    return OptionError{"Multiple garbage collectors selected", OptionError::Channel::kInitialization};
-  }
-  if (collectors_.empty() && default_collector_withdrawn_) {
-    return OptionError{"Garbage collector not selected (default collector explicitly disabled)",
-                       OptionError::Channel::kInitialization};
-  }
-  if (!collectors_.empty() && collectors_[0] == "UseEpsilonGC") return unsupported_option("-XX:+UseEpsilonGC");
-  if (!collectors_.empty() && collectors_[0] == "UseShenandoahGC") {
-    warnings_.emplace_back("-XX:+UseShenandoahGC selects Weft's colored-pointer collector, as -XX:+UseZGC does");
-    flags_.UseZGC = true;
-  }
-  if (flags_.ThreadStackSize == 0) flags_.ThreadStackSize = Flags().ThreadStackSize;
-  if (flags_.ThreadStackSize * kKiB < kMinimumStackOption) {
-    return OptionError{fmt::format("\nThe Java thread stack size specified is too small. Specify at least {}k",
-                                   kMinimumStackOption / kKiB),
-                       OptionError::Channel::kStdout};
-  }
-  if (flags_.TieredStopAtLevel == 0) flags_.UseCompiler = false;
-  return {};
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include "base/flags.h"
 #include "runtime/classfile/null_message.h"
 #include "runtime/jni/entry.h"
+#include "runtime/management/options.h"
 #include "runtime/natives/builtins.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/strings.h"
@@ -10,6 +11,7 @@ namespace {
 
 // A throwable with no room for its trace is thrown without one.
 Ref fill_in_stack_trace(Thread& self, Ref throwable) {
+  if (!flags.StackTraceInThrowable) return throwable;
   Rooted kept(self, throwable);
   if (!fill_in_backtrace(self, throwable).ok()) self.pending_exception = nullptr;
   return kept.get();
@@ -34,7 +36,7 @@ JVM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray element
 JVM_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable throwable) {
   return in_vm(env, [&](Thread& self) -> Result<Ref> {
     std::optional<Activation> origin = origin_of(from_jni(throwable));
-    if (!flags.ShowCodeDetailsInExceptionMessages || !origin) return nullptr;
+    if (!flags_in_effect().ShowCodeDetailsInExceptionMessages || !origin) return nullptr;
     std::optional<std::string> message = describe_null_pointer(*origin->method, origin->bci);
     return message ? new_string(self, *message) : nullptr;
   });

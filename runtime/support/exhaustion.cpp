@@ -3,17 +3,15 @@
 
 #include <atomic>
 
-#include "base/flags.h"
 #include "gc/global_handles.h"
 #include "runtime/launch/arguments.h"
-#include "runtime/launch/vm.h"
+#include "runtime/launch/failure_actions.h"
 #include "runtime/loading/known.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
-#include "runtime/tools/heap_dump.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -75,11 +73,7 @@ Result<> prepare_exhaustion_errors(Thread& self) {
 
 Thrown throw_out_of_memory(Thread& self, Exhausted what) {
   std::string_view message = kExhaustionMessages[static_cast<int>(what)];
-  dump_heap_if_asked(self, message);
-  if (flags.ExitOnOutOfMemoryError) {
-    fmt::print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
-    exit_vm(3);
-  }
+  act_on_out_of_memory(self, message);
   forget_scoped_values(self);
   // Trying to allocate in a heap that is really full would cost another collection.
   bool is_heap_full = what == Exhausted::kHeap && the_heap->used_bytes() > the_heap->max_bytes() / 4 * 3;

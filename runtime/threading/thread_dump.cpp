@@ -11,6 +11,7 @@
 #include "runtime/continuations/inspection.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/loading/modules.h"
+#include "runtime/management/options.h"
 #include "runtime/support/modified_utf8.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/synchronizers.h"
@@ -179,8 +180,10 @@ std::string format_thread_dump(Thread& self, bool with_synchronizers) {
 }
 
 void print_thread_dump(Thread& self) {
-  std::string dump = to_standard_utf8(format_thread_dump(self, false));
+  const Flags options = flags_in_effect();
+  std::string dump = to_standard_utf8(format_thread_dump(self, options.PrintConcurrentLocks));
   dump += fmt::format("Heap\n{}\n", describe_heap());
+  if (options.PrintClassHistogram) dump += to_standard_utf8(format_class_histogram(self, true));
   SafeRegion safe(self);
   write_fully(STDOUT_FILENO, dump);
 }

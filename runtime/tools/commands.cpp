@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "base/clock.h"
-#include "base/flag_table.h"
 #include "base/log.h"
 #include "gc/heap.h"
 #include "runtime/management/options.h"
@@ -80,7 +79,7 @@ Output command_line_command(const CommandCall&) {
 }
 
 Output flags_command(const CommandCall& call) {
-  return call.is_on("-all") ? describe_all_flags(flags_in_effect()) : describe_chosen_options() + "\n";
+  return call.is_on("-all") ? describe_all_options() : describe_chosen_options() + "\n";
 }
 
 Output set_flag_command(const CommandCall& call) {

@@ -1,5 +1,11 @@
-// The programs that check-launch starts.
+// The programs that check-launch and check-flags start.
 // javac: --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.VMOption;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -86,6 +92,87 @@ class Churns {
         for (int i = 0; i < 10_000; i++) KEPT[i % KEPT.length] = new byte[4000];
         System.gc();
         if (args.length > 0) System.exit(Integer.parseInt(args[0]));
+    }
+}
+
+/** Runs out of heap twice, and goes on. */
+class SurvivesExhaustion {
+    public static void main(String[] args) {
+        for (int i = 0; i < 2; i++) {
+            try {
+                System.out.println(new long[1 << 27].length);
+            } catch (OutOfMemoryError e) {
+                System.out.println("caught in " + ProcessHandle.current().pid());
+            }
+        }
+    }
+}
+
+class FillsMetaspace extends ClassLoader {
+    public static void main(String[] args) throws Exception {
+        byte[] bytes = Files.readAllBytes(Path.of("Deadlocks.class"));
+        List<Class<?>> kept = new ArrayList<>();
+        for (int i = 0; i < 20_000; i++) kept.add(new FillsMetaspace().defineClass(null, bytes, 0, bytes.length));
+    }
+}
+
+class AllocatesDirect {
+    public static void main(String[] args) {
+        System.out.println(ByteBuffer.allocateDirect(2 << 20).capacity());
+    }
+}
+
+/** Prints the lines of a file of /proc/self that start with a text. */
+class ReadsProc {
+    public static void main(String[] args) throws Exception {
+        for (String line : Files.readAllLines(Path.of("/proc/self", args[0]))) {
+            if (line.startsWith(args[1])) System.out.println(line);
+        }
+    }
+}
+
+/** Prints what it can tell of the flags that change what programs see. */
+class Observes {
+    static int[] absent;
+
+    public static void main(String[] args) {
+        System.out.println("depth " + depthAt(50) + ", shares 1000: " + (Integer.valueOf(1000) == Integer.valueOf(1000)));
+        NullPointerException last = null;
+        for (int i = 0; i < 20_000; i++) last = fail();
+        System.out.println("hot frames " + last.getStackTrace().length + ", message " + last.getMessage());
+    }
+
+    static int depthAt(int calls) {
+        return calls > 1 ? depthAt(calls - 1) : new Throwable().getStackTrace().length;
+    }
+
+    static NullPointerException fail() {
+        try {
+            throw new AssertionError(absent.length);
+        } catch (NullPointerException e) {
+            return e;
+        }
+    }
+}
+
+/** Prints each named option as the bean has it. NAME=VALUE sets it first. */
+class ReadsOptions {
+    public static void main(String[] args) {
+        var bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        for (String arg : args) {
+            String[] parts = arg.split("=");
+            if (parts.length > 1) bean.setVMOption(parts[0], parts[1]);
+            VMOption option = bean.getVMOption(parts[0]);
+            System.out.println(option.getName() + "=" + option.getValue() + " " + option.getOrigin());
+        }
+        System.out.println(Observes.fail().getMessage());
+    }
+}
+
+class TerminatesItself {
+    public static void main(String[] args) throws Exception {
+        new ProcessBuilder("sh", "-c", "kill " + ProcessHandle.current().pid()).start();
+        Thread.currentThread().join();
     }
 }
 

@@ -170,7 +170,8 @@ final class RemoteBeans {
         diagnostic.setVMOption("HeapDumpPath", "some where");
         diagnostic.setVMOption("HeapDumpGzipLevel", "3");
         diagnostic.setVMOption("HeapDumpOnOutOfMemoryError", "true");
-        Checks.equal(diagnostic.getDiagnosticOptions().stream().map(VMOption::getValue).toList(),
+        Checks.equal(diagnostic.getDiagnosticOptions().stream().filter(o -> o.getName().startsWith("HeapDump"))
+                        .map(VMOption::getValue).toList(),
                 List.of("true", "some where", "3"));
         Checks.equal(diagnostic.getVMOption("HeapDumpPath").getOrigin(), VMOption.Origin.MANAGEMENT);
         Checks.fails("outside the allowed range", () -> diagnostic.setVMOption("HeapDumpGzipLevel", "10"));

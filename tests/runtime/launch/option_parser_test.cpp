@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <set>
+
 #include "base/flag_table.h"
 #include "base/units.h"
 #include "runtime/launch/foreign_flags.h"
@@ -9,8 +12,18 @@
 namespace weft {
 namespace {
 
+std::optional<std::string> read_sample_file(const std::string& path) {
+  if (path == "saved") return "\xef\xbb\xbf# Don't edit\r\n-Xmx64m # small\r\n\"-Dk=é #1\"\r\n-XX:+Foo -Dj=a#b";
+  if (path == "settings") return "# Flags\n+UseSerialGC MaxHeapSize=32m ErrorFile='a b'\n";
+  if (path == "nested") return "-XX:VMOptionsFile=nested";
+  if (path == "prefixed") return "-XX:+UseSerialGC";
+  if (path == "wide") return std::string("\xff\xfe-\0e\0a\0", 8);
+  return read_options_file(path);
+}
+
 struct Parsed {
-  explicit Parsed(std::string_view line) : error(parser.parse(split_options(line).value())) {}
+  explicit Parsed(std::string_view line, EnvironmentOptions environment = {})
+      : error(parser.parse(split_options(line).value(), environment)) {}
 
   std::string message() const { return error ? error->message : ""; }
   std::string property(std::string_view key) const {
@@ -34,7 +47,7 @@ struct Parsed {
 
   Arguments arguments;
   Flags values;
-  OptionParser parser{arguments, values};
+  OptionParser parser{arguments, values, read_sample_file};
   OptionParser::Outcome error;
 };
 
@@ -89,7 +102,7 @@ TEST(Options, LogSelectionsMatchTagSets) {
   EXPECT_EQ(Parsed("-Xlog:gc").logged(), "stdout gc;");
   EXPECT_EQ(Parsed("-Xlog:HEAP+gc=Trace,safepoint=warning").logged(), "stdout gc,heap;");
   EXPECT_EQ(Parsed("-Xlog:class*,load*=off").logged(), "stdout class,unload;");
-  EXPECT_EQ(Parsed("-Xlog -Xlog:gc*=off,logging=error").logged(), "stdout class,load class,unload safepoint;");
+  EXPECT_EQ(Parsed("-Xlog -Xlog:gc*=off,logging=error").logged(), "stdout cds class,load class,unload safepoint;");
   EXPECT_EQ(Parsed("-Xlog:gc:a -verbose -Xlog:disable -Xlog:safepoint:stderr").logged(), "stderr safepoint;");
 }
 
@@ -150,10 +163,59 @@ TEST(Options, IgnoringUnknownOptionsCoversEarlierOnesButNotBadValues) {
   EXPECT_EQ(Parsed("-XX:+IgnoreUnrecognizedVMOptions -Xmx1x").message(), "Invalid maximum heap size: -Xmx1x");
 }
 
-TEST(Options, NoFlagOfWeftIsAlsoListedAsForeignUnlessItSelectsACollector) {
+TEST(Options, EachForeignFlagIsListedOnceAndFound) {
+  std::set<std::string_view> seen;
   for (const ForeignFlag& flag : foreign_flags()) {
-    if (flag.fate != ForeignFlag::Fate::kCollector) EXPECT_EQ(find_flag(flag.name), nullptr) << flag.name;
+    EXPECT_TRUE(seen.insert(flag.name).second && !find_flag(flag.name)) << flag.name;
+    EXPECT_EQ(find_foreign_flag(flag.name).value().name.data(), flag.name.data());
   }
+  for (std::string_view part : {"TLABSiz", "LABSize", "UseTLAB UseThreadPriorities", " ", "!", "ZeroTLAB "})
+    EXPECT_FALSE(find_foreign_flag(part)) << part;
+}
+
+TEST(Options, IgnoredFlagsAreCheckedAndRemembered) {
+  const Parsed parsed(
+      "-XX:MetaspaceSize=1k -XX:-UseTLAB -XX:JavaPriority1_To_OSPriority=-1 -XX:NativeMemoryTracking=off");
+  EXPECT_EQ(parsed.arguments.find_given("MetaspaceSize")->value, "1024");
+  EXPECT_EQ(parsed.arguments.find_given("UseTLAB")->value, "false");
+  EXPECT_EQ(parsed.message(), "");
+  EXPECT_TRUE(parsed.parser.warnings().empty());
+  EXPECT_EQ(Parsed("-XX:NewRatio=x").message(), "Improperly specified VM option 'NewRatio=x'");
+  EXPECT_EQ(Parsed("-XX:+PrintInlining -XX:-PrintCodeCache").parser.warnings(),
+            std::vector<std::string>{"Ignoring option PrintInlining, which Weft does not support"});
+}
+
+TEST(Options, CumulativeAndFixedFlags) {
+  EXPECT_STREQ(Parsed("-XX:OnError=a -XX:OnError=b").values.OnError, "a;b");
+  EXPECT_STREQ(Parsed("-XX:OnError=a -XX:OnError:=b").values.OnError, "b");
+  EXPECT_STREQ(Parsed("-XX:ErrorFile=a -XX:ErrorFile=b").values.ErrorFile, "b");
+  EXPECT_EQ(Parsed("-XX:ObjectAlignmentInBytes=16").values.ObjectAlignmentInBytes, 8);
+  EXPECT_NE(Parsed("-XX:ObjectAlignmentInBytes=x").message(), "");
+}
+
+TEST(Options, AnOptionsFileMayHaveAMarkCarriageReturnsAndComments) {
+  const Parsed parsed("-Xmx8m -XX:VMOptionsFile=saved -XX:+IgnoreUnrecognizedVMOptions");
+  EXPECT_EQ(parsed.message(), "");
+  EXPECT_EQ(parsed.arguments.vm_options, (std::vector<std::string>{"-Xmx8m", "-Xmx64m", "-Dk=é #1", "-XX:+Foo",
+                                                                   "-Dj=a#b", "-XX:+IgnoreUnrecognizedVMOptions"}));
+}
+
+TEST(Options, AFlagsFileComesFirstAndEachFlagKnowsItsOrigin) {
+  const Parsed parsed("-Xmx64m -XX:Flags=absent -XX:Flags=settings", {.before = "-Xms4m -Xmx1g", .after = ""});
+  EXPECT_EQ(parsed.values.MaxHeapSize, 64 * kMiB);
+  EXPECT_STREQ(parsed.values.ErrorFile, "a b");
+  EXPECT_EQ(parsed.arguments.find_given("MaxHeapSize")->origin, OptionOrigin::kCommandLine);
+  EXPECT_EQ(parsed.arguments.find_given("MinHeapSize")->origin, OptionOrigin::kEnvironment);
+  EXPECT_EQ(parsed.arguments.find_given("UseSerialGC")->origin, OptionOrigin::kFlagsFile);
+}
+
+TEST(Options, FaultyFilesAreExplained) {
+  EXPECT_EQ(Parsed("-XX:Flags=absent").message(), "Could not open settings file 'absent'");
+  EXPECT_EQ(Parsed("-XX:Flags=prefixed").message(), "Write -XX:+UseSerialGC without -XX: in a settings file");
+  EXPECT_EQ(Parsed("-XX:VMOptionsFile=nested").message(), "A VM options file may not refer to a VM options file.");
+  EXPECT_EQ(Parsed("-XX:VMOptionsFile=wide").message(),
+            "Options file 'wide' holds a zero byte. If it is UTF-16, save it as UTF-8");
+  EXPECT_EQ(Parsed("-XX:VMOptionsFile=/dev/zero").message(), "Options file '/dev/zero' is larger than 4 MiB");
 }
 
 TEST(Options, TheThroughputCollectorsAreAccepted) {
@@ -165,10 +227,17 @@ TEST(Options, TheThroughputCollectorsAreAccepted) {
 }
 
 TEST(Options, WhatWeftLacksIsRefusedByName) {
-  for (const std::string option :
-       {"-javaagent:a.jar", "-agentlib:jdwp", "-Xshare:on", "-XX:StartFlightRecording:filename=a"}) {
-    EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft");
+  for (const auto& [option, reason] :
+       std::map<std::string, std::string>{{"-agentlib:jdwp=server=y", "has no debugger"},
+                                          {"-agentpath:a.so", "has no JVMTI for native agents"},
+                                          {"-XX:StartFlightRecording", "has no flight recorder"},
+                                          {"-XX:StartFlightRecording:filename=a", "has no flight recorder"},
+                                          {"-XX:+AllowRedefinitionToAddDeleteMethods", "cannot redefine classes"}}) {
+    EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft, which " + reason);
   }
+  EXPECT_EQ(Parsed("-XX:-AllowRedefinitionToAddDeleteMethods").message(), "");
+  EXPECT_EQ(Parsed("-XX:+IgnoreUnrecognizedVMOptions -XX:StartFlightRecording").parser.warnings(),
+            std::vector<std::string>{"Ignoring option StartFlightRecording, as Weft has no flight recorder"});
   EXPECT_EQ(Parsed("-XX:+UseSerialGC -XX:-UseSerialGC -XX:+UseG1GC -XX:+UseG1GC").message(), "");
 }
 
