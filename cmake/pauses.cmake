@@ -15,7 +15,7 @@ add_library(hiccup_meter MODULE "${pauses}/hiccup_meter.cpp")
 # It is loaded into HotSpot too, which has no sanitizer's runtime.
 target_compile_options(hiccup_meter PRIVATE -fno-sanitize=all)
 target_link_options(hiccup_meter PRIVATE -fno-sanitize=all)
-set_target_properties(hiccup_meter PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WEFT_HOME}/lib/weft")
+weft_place_in_home(hiccup_meter lib/weft)
 add_dependencies(weft hiccup_meter)
 
 # The page in one file, with a place for the report.

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 
+#include "runtime/launcher/bound_home.h"
 #include "stress/command/explore/explore.h"
 #include "stress/command/failure.h"
 #include "stress/command/litmus/litmus.h"
@@ -122,6 +123,7 @@ int run_command(int argc, char** argv) {
   CLI::App app("Weft's tools for concurrent Java programs", "weft");
   app.set_version_flag("--version", "Weft " WEFT_VERSION);
   app.require_subcommand(1);
+  app.parse_complete_callback([argv] { enter_bound_home(argv); });  // Before any subcommand, but not for --help.
 
   int status = 0;  // Set by the subcommand's callback.
   add_explore(app, status, {argv, argv + argc});
