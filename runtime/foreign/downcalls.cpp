@@ -1,6 +1,5 @@
 #include "runtime/foreign/downcalls.h"
 
-#include "base/flags.h"
 #include "objects/code_cache.h"
 #include "runtime/foreign/signatures.h"
 #include "runtime/interpreter/interpreter.h"
@@ -21,21 +20,16 @@ struct Downcall : Method {
 };
 
 template <bool kIsCritical>
-void* begin_downcall(Thread& self, void* /*scope*/) {
-  if (!prepare_native_call(self, *self.last_frame.interpreted()).ok()) unwind_to(self, self.last_frame);
+void* begin_downcall(Thread& self, NativeCallScope& /*scope*/) {
+  if (!prepare_native_call(self).ok()) unwind_to(self, self.last_frame);
   if (!kIsCritical) self.enter_safe_region();
   return nullptr;
 }
 
-Slot end_downcall(Thread& self, void* /*scope*/, uint64_t result) {
-  self.leave_safe_region();
+Slot end_downcall(Thread& self, NativeCallScope& /*scope*/, uint64_t result) {
+  resume_after_native_call(self);
   // The function may have found its JNIEnv.
   if (self.pending_exception) unwind_to(self, self.last_frame);
-  return result;
-}
-
-Slot end_critical_downcall(Thread& self, void* /*scope*/, uint64_t result) {
-  self.poll();
   return result;
 }
 
@@ -57,7 +51,10 @@ std::vector<NativeArgument> downcall_arguments(std::string_view descriptor, Ref 
 // The storages already say whether there is a result buffer, and errno is the only state to capture.
 Result<Downcall*> make_downcall(Thread& self, Ref method_type, Ref /*abi*/, Ref argument_storages, Ref result_storages,
                                 bool /*has_result_buffer*/, int32_t /*captured_state*/, bool needs_transition) {
-  CallStubPlan plan{.results = result_places(result_storages)};
+  CallStubPlan plan{.kind = needs_transition ? CallStubPlan::kForeign : CallStubPlan::kCritical,
+                    .results = result_places(result_storages),
+                    .begin = needs_transition ? begin_downcall<false> : begin_downcall<true>,
+                    .end = end_downcall};
   Rooted storages(self, argument_storages);
   std::string descriptor = TRY(descriptor_of_method_type(self, method_type));
   plan.arguments = downcall_arguments(descriptor, storages.get());
@@ -66,15 +63,7 @@ Result<Downcall*> make_downcall(Thread& self, Ref method_type, Ref /*abi*/, Ref 
   const Method* primitive = TRY(method_handle_primitive(self, *TRY(link_to_native.get(self)), descriptor));
   plan.frame_method = primitive;
   plan.argument_slots = primitive->argument_slots;
-  if (needs_transition) {
-    plan.begin = begin_downcall<false>;
-    plan.end = end_downcall;
-  } else {
-    // The thread stays Running, so no object moves under the function.
-    plan.begin = flags.ObserveActions ? begin_downcall<true> : nullptr;
-    plan.end = end_critical_downcall;
-    plan.ends_only_to_poll = true;
-  }
+  plan.result_type = primitive->result_type;
   std::span<std::byte> code = generate_call_stub(plan);
   if (code.empty()) return nullptr;
   auto* downcall = new Downcall{*primitive, code};

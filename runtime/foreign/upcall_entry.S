@@ -23,6 +23,7 @@ weft_upcall_entry:
   mov rbp, rsp
   .cfi_def_cfa_register rbp
   sub rsp, FRAME_BYTES
+  stmxcsr [rsp + CALLERS_MXCSR]
   .set .Lposition, 0
   .irp register, rdi, rsi, rdx, rcx, r8, r9
     mov [rsp + INTEGERS + 8 * .Lposition], \register
@@ -33,7 +34,6 @@ weft_upcall_entry:
   .endr
 
   // Java rounds to nearest and keeps subnormals, whatever C has chosen. Loading the register is slow.
-  stmxcsr [rsp + CALLERS_MXCSR]
   mov eax, [rsp + CALLERS_MXCSR]
   and eax, MXCSR_CONTROLS
   mov [rsp + CALLERS_CONTROLS], eax

@@ -3,14 +3,28 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/flags.h"
+#include "base/sanitizers.h"
 #include "base/units.h"
 #include "jit/perf_map.h"
 #include "jit/x86/assembler.h"
 #include "objects/class.h"
 #include "objects/code_cache.h"
+#include "runtime/interpreter/stack_overflow.h"
+#include "runtime/natives/unsafe_faults.h"
+#include "runtime/observation/observer.h"
+#include "runtime/support/exceptions.h"
 
 namespace weft {
 namespace {
+
+// It makes a recursion through C overflow where Java calls, and can catch that, and not where C calls back.
+constexpr size_t kCStackMargin = 16 * kKiB;
+
+// Of a variable in static thread-local storage, which is as far from the thread pointer in every thread.
+uint64_t thread_local_offset(const volatile void* variable) {
+  return reinterpret_cast<uintptr_t>(variable) - reinterpret_cast<uintptr_t>(__builtin_thread_pointer());
+}
 
 // rbx holds the Java stack's rsp and r12 the Method, as C preserves both. r11 holds the function, and r10 is scratch.
 class CallStubGenerator : jit::Assembler {
@@ -23,15 +37,28 @@ class CallStubGenerator : jit::Assembler {
   }
 
   std::span<std::byte> generate() {
+    // An observer is told of each call, and ThreadSanitizer sees only the transitions that C++ makes.
+    bool is_watched = flags.ObserveActions || flags.DetectRaces || kThreadSanitizer;
+    jit::Label slow_begin = new_label(), slow_end = new_label();
     enter();
-    if (plan_.begin) {
-      call_vm(plan_.begin);
-      mov(r11, rax);
-    }
+    if (is_watched)
+      jump(slow_begin);
+    else if (plan_.kind != CallStubPlan::kCritical)
+      begin_in_line(slow_begin);
+    jit::Label begun = here();
     for (const NativeArgument& argument : plan_.arguments) pass(argument);
     call(r11);
     deliver_results();
-    leave_for_java();
+    if (!is_watched && plan_.result_type != BasicType::kReference) end_in_line(slow_end);
+
+    bind(slow_end);
+    call_vm(plan_.end);
+    return_to_java();
+
+    bind(slow_begin);
+    call_vm(plan_.begin);
+    mov(r11, rax);
+    jump(begun);
 
     std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
     if (blob.empty()) return blob;
@@ -50,7 +77,7 @@ class CallStubGenerator : jit::Assembler {
   void enter() {
     mov(rbx, rsp);
     mov(rsp, ptr[in_thread(offsetof(Thread, c_stack_top))]);
-    if (size_t bytes = align_up(scope_offset_ + plan_.scope_bytes, 16)) sub(rsp, static_cast<uint32_t>(bytes));
+    sub(rsp, static_cast<uint32_t>(align_up(scope_offset_ + sizeof(NativeCallScope), 16)));
     plan_.frame_method ? mov(r12, to_slot(plan_.frame_method)) : mov(r12, rax);
     for (uint32_t slot = 0; slot < plan_.argument_slots; ++slot) {
       if (slot >= kArgumentRegisters) mov(rax, ptr[in_thread(offsetof(Thread, arguments) + slot * sizeof(Slot))]);
@@ -105,19 +132,18 @@ class CallStubGenerator : jit::Assembler {
     }
   }
 
-  // Leaves a single result in rax.
+  // Leaves a single result in rdx.
   void deliver_results() {
     for (const NativeArgument& argument : plan_.arguments) {
       if (argument.place.kind < NativePlace::kResultBuffer) continue;
       load_argument(r10, argument);
       argument.place.kind == NativePlace::kErrnoBuffer ? store_errno() : fill_result_buffer();
     }
-    if (plan_.results.size() == 1 && plan_.results[0].kind == NativePlace::kVector) movq(rax, xmm0);
+    travels_in_xmm(plan_.result_type) ? movq(rdx, xmm0) : mov(rdx, rax);
   }
 
-  // The C library's thread-local storage is static, so errno is as far from the thread pointer in every thread.
   void store_errno() {
-    mov(r11, to_slot(&errno) - to_slot(__builtin_thread_pointer()));
+    mov(r11, thread_local_offset(&errno));
     putSeg(fs);
     mov(r11d, dword[r11]);
     mov(dword[r10], r11d);
@@ -134,18 +160,74 @@ class CallStubGenerator : jit::Assembler {
     }
   }
 
-  void leave_for_java() {
-    jit::Label done = new_label();
-    if (plan_.ends_only_to_poll) {
-      cmp(dword[in_thread(offsetof(Thread, poll_word))], 0);
-      jump_if(jit::Flag::kEqual, done);
+  // As prepare_native_call(), NativeCallScope::begin() and Thread::enter_safe_region().
+  void begin_in_line(jit::Label slow) {
+    lea(rax, ptr[rsp - kCStackMargin]);
+    cmp(rax, ptr[in_thread(offsetof(Thread, c_stack_limit))]);
+    jump_if(jit::Flag::kBelow, slow);
+    cmp(rbx, ptr[in_thread(offsetof(Thread, stack_limit))]);
+    jump_if(jit::Flag::kBelow, slow);
+    mov(rax, thread_local_offset(&has_deferred_fault));
+    putSeg(fs);
+    movzx(eax, byte[rax]);
+    or_(eax, dword[in_thread(offsetof(Thread, poll_word))]);
+    jump_if(jit::Flag::kNotEqual, slow);
+    if (plan_.kind == CallStubPlan::kJni) {
+      mov(r11, ptr[r12 + offsetof(Method, native_function)]);
+      test(r11, r11);
+      jump_if(jit::Flag::kEqual, slow);
+      mov(rax, jni_state());
+      mov(outer_jni_state(), rax);
+      lea(rax, ptr[rsp + scope_offset_ + kUnopenedScope]);
+      mov(jni_state(), rax);
     }
-    mov(rdx, rax);
-    call_vm(plan_.end);
-    bind(done);
+    mov(dword[in_thread(offsetof(Thread, state))], static_cast<uint32_t>(ThreadState::kSafe));
+  }
+
+  // As Thread::leave_safe_region() and NativeCallScope::end(). The result is in rdx.
+  void end_in_line(jit::Label slow) {
+    if (plan_.kind != CallStubPlan::kCritical) {
+      mov(eax, static_cast<uint32_t>(ThreadState::kSafe));
+      mov(ecx, static_cast<uint32_t>(ThreadState::kRunning));
+      lock();
+      cmpxchg(dword[in_thread(offsetof(Thread, state))], ecx);
+      jump_if(jit::Flag::kNotEqual, slow);
+      mov(byte[in_thread(offsetof(Thread, may_have_changed))], 1);
+    }
+    mov(eax, dword[in_thread(offsetof(Thread, poll_word))]);
+    or_(rax, ptr[in_thread(offsetof(Thread, pending_exception))]);
+    jump_if(jit::Flag::kNotEqual, slow);
+    if (plan_.kind == CallStubPlan::kJni) {
+      test(byte[in_thread(offsetof(Thread, jni_state))], kUnopenedScope);
+      jump_if(jit::Flag::kEqual, slow);
+      mov(rax, outer_jni_state());
+      mov(jni_state(), rax);
+    }
+    widen_result();
+    return_to_java();
+  }
+
+  // As normalize_primitive().
+  void widen_result() {
+    switch (plan_.result_type) {
+      case BasicType::kBoolean:
+        xor_(eax, eax);
+        test(dl, dl);
+        return setne(al);
+      case BasicType::kByte: return movsx(eax, dl);
+      case BasicType::kChar: return movzx(eax, dx);
+      case BasicType::kShort: return movsx(eax, dx);
+      default: return mov(rax, rdx);
+    }
+  }
+
+  void return_to_java() {
     mov(rsp, rbx);
     ret();
   }
+
+  Memory jni_state() const { return ptr[in_thread(offsetof(Thread, jni_state))]; }
+  Memory outer_jni_state() const { return ptr[rsp + scope_offset_ + offsetof(NativeCallScope, outer)]; }
 
   const CallStubPlan& plan_;
   size_t scope_offset_ = 0;  // Above the arguments on the C stack.
@@ -154,5 +236,14 @@ class CallStubGenerator : jit::Assembler {
 }  // namespace
 
 std::span<std::byte> generate_call_stub(const CallStubPlan& plan) { return CallStubGenerator(plan).generate(); }
+
+Result<> prepare_native_call(Thread& self) {
+  if (static_cast<const std::byte*>(__builtin_frame_address(0)) < self.c_stack_limit + kCStackMargin)
+    return throw_stack_overflow(self);
+  if (Slot* end = self.last_frame.interpreted()->stack(); end < self.stack_limit) TRY(claim_reserved_stack(self, end));
+  TRY(check_deferred_fault(self));
+  if (self.observer) self.observer->before_native_call(self);
+  return {};
+}
 
 }  // namespace weft

@@ -11,6 +11,7 @@
 
 #include "gc/global_handles.h"
 #include "objects/class.h"
+#include "runtime/jni/local_frames.h"
 #include "threads/handles.h"
 #include "threads/result.h"
 
@@ -51,7 +52,10 @@ struct AnyJniHandle {
 // Leaves the safe region that native code runs in.
 class ScopedVmEntry {
  public:
-  explicit ScopedVmEntry(Thread& self) : self_(self) { self_.leave_safe_region(); }
+  explicit ScopedVmEntry(Thread& self) : self_(self) {
+    self_.leave_safe_region();
+    NativeCallScope::open(self_);
+  }
   ~ScopedVmEntry() { self_.enter_safe_region(); }
   ScopedVmEntry(const ScopedVmEntry&) = delete;
 

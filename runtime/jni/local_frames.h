@@ -1,4 +1,8 @@
-// The frames of local references that native code opens with PushLocalFrame.
+// The local references of a call of a native method. They all die with it, whatever frames it leaves open.
+//
+// Many native methods never enter the VM, so a call's scope opens only when it does. Thread::jni_state is one of:
+//   a NativeCallScope* with kUnopenedScope   the running native code has not entered the VM yet
+//   null or a LocalFrames*                   it has, or the thread is in no native method
 #pragma once
 
 #include <utility>
@@ -8,21 +12,31 @@
 
 namespace weft {
 
-// Where each open frame begins. Thread::jni_state points at those of the running native code, or is null.
+// Where each frame begins that native code has opened with PushLocalFrame.
 using LocalFrames = std::vector<LocalHandles::Mark>;
 
-// The local references of one call of a native method. They all die with it, whatever frames it leaves open.
-class NativeCallScope {
- public:
-  explicit NativeCallScope(Thread& self)
-      : self_(self), handles_(self), outer_(std::exchange(self.jni_state, &frames_)) {}
-  ~NativeCallScope() { self_.jni_state = outer_; }
+inline constexpr uintptr_t kUnopenedScope = 1;
 
- private:
-  Thread& self_;
-  HandleScope handles_;
-  LocalFrames frames_;
-  void* outer_;
+// Call stubs begin one, and end an unopened one, in line.
+struct NativeCallScope {
+  void begin(Thread& self) { outer = std::exchange(self.jni_state, from_slot<void*>(to_slot(this) | kUnopenedScope)); }
+
+  // Whenever native code enters the VM.
+  static void open(Thread& self) {
+    if (!(to_slot(self.jni_state) & kUnopenedScope)) return;
+    Slot scope = to_slot(std::exchange(self.jni_state, nullptr)) - kUnopenedScope;
+    from_slot<NativeCallScope*>(scope)->mark = self.local_handles->mark();
+  }
+
+  void end(Thread& self) const {
+    void* state = std::exchange(self.jni_state, outer);
+    if (to_slot(state) & kUnopenedScope) return;
+    delete static_cast<LocalFrames*>(state);
+    self.local_handles->release_to(mark);
+  }
+
+  void* outer;
+  LocalHandles::Mark mark;
 };
 
 }  // namespace weft

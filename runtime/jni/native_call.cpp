@@ -1,12 +1,10 @@
 // Calls a native method: at first from the interpreter, and once it is hot through a stub for its signature.
 #include <map>
-#include <memory>
 #include <vector>
 
 #include "base/mutex.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jni/call_stubs.h"
-#include "runtime/jni/local_frames.h"
 #include "runtime/jni/native_lookup.h"
 #include "runtime/jni/values.h"
 
@@ -45,41 +43,43 @@ void marshal_arguments(Thread& self, InterpretedFrame& frame, NativeArguments& a
   });
 }
 
-[[gnu::always_inline]] inline Result<void*> prepare_jni_call(Thread& self, InterpretedFrame& frame) {
-  void* function = TRY(native_function_of(self, *frame.method));
-  TRY(prepare_native_call(self, frame));
+// On success the thread is in a safe region.
+Result<void*> enter_native_method(Thread& self, NativeCallScope& scope) {
+  void* function = TRY(native_function_of(self, *self.last_frame.interpreted()->method));
+  TRY(prepare_native_call(self));
+  scope.begin(self);
+  self.enter_safe_region();
   return function;
 }
 
-// A function that throws may return anything.
-Slot result_of_jni_call(Thread& self, const Method& method, uint64_t bits) {
-  return self.pending_exception ? 0 : slot_from_native(bits, method.result_type);
+[[gnu::always_inline]] inline Slot leave_native_method(Thread& self, NativeCallScope& scope, uint64_t bits) {
+  resume_after_native_call(self);
+  // A function that throws may return anything.
+  Slot result = self.pending_exception ? 0 : slot_from_native(bits, self.last_frame.interpreted()->method->result_type);
+  scope.end(self);
+  return result;
 }
 
-void* begin_jni_call(Thread& self, void* scope) {
-  Result<void*> function = prepare_jni_call(self, *self.last_frame.interpreted());
+void* begin_jni_call(Thread& self, NativeCallScope& scope) {
+  Result<void*> function = enter_native_method(self, scope);
   if (!function.ok()) unwind_to(self, self.last_frame);
-  new (scope) NativeCallScope(self);
-  self.enter_safe_region();
   return function.value();
 }
 
-Slot end_jni_call(Thread& self, void* scope, uint64_t bits) {
-  self.leave_safe_region();
-  Slot result = result_of_jni_call(self, *self.last_frame.interpreted()->method, bits);
-  std::destroy_at(static_cast<NativeCallScope*>(scope));
+Slot end_jni_call(Thread& self, NativeCallScope& scope, uint64_t bits) {
+  Slot result = leave_native_method(self, scope, bits);
   if (self.pending_exception) unwind_to(self, self.last_frame);
   return result;
 }
 
 // Methods that pass the same things in the same places share a stub, which is never freed. Null if there is no room.
 const void* jni_stub_for(const Method& method) {
-  CallStubPlan plan{.argument_slots = method.argument_slots,
-                    .results = {{travels_in_xmm(method.result_type) ? NativePlace::kVector : NativePlace::kInteger}},
-                    .scope_bytes = sizeof(NativeCallScope),
+  CallStubPlan plan{.kind = CallStubPlan::kJni,
+                    .argument_slots = method.argument_slots,
+                    .result_type = method.result_type,
                     .begin = begin_jni_call,
                     .end = end_jni_call};
-  std::vector<uint32_t> shape = {plan.argument_slots, plan.results[0].kind};
+  std::vector<uint32_t> shape = {plan.argument_slots, static_cast<uint32_t>(plan.result_type)};
   for_each_jni_argument(method, [&](const NativeArgument& argument) {
     plan.arguments.push_back(argument);
     shape.insert(shape.end(), {argument.source, argument.slot, argument.place.kind});
@@ -104,19 +104,15 @@ void count_jni_call(Method& method) {
 }  // namespace
 
 Slot call_native_method(Thread& self, InterpretedFrame& frame) {
-  Result<void*> function = prepare_jni_call(self, frame);
-  if (!function.ok()) return 0;
-  count_jni_call(*frame.method);
-
-  NativeCallScope scope(self);
+  Method& method = *frame.method;
+  count_jni_call(method);
   NativeArguments arguments;
   marshal_arguments(self, frame, arguments);
-  NativeResult result;
-  {
-    SafeRegion in_native(self);
-    result = weft_system_v_call(function.value(), &arguments);
-  }
-  return result_of_jni_call(self, *frame.method, travels_in_xmm(frame.method->result_type) ? result.xmm0 : result.rax);
+  NativeCallScope scope;
+  Result<void*> function = enter_native_method(self, scope);
+  if (!function.ok()) return 0;
+  NativeResult result = weft_system_v_call(function.value(), &arguments);
+  return leave_native_method(self, scope, travels_in_xmm(method.result_type) ? result.xmm0 : result.rax);
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
-// Calls between Java and C that do next to nothing, so that the transition is what counts. An op is one call. The JNI
-// call is Adler32.update(int), which no VM treats specially; the upcalls are the comparisons of a qsort.
-// flags: -Xms256m -Xmx256m --enable-native-access=ALL-UNNAMED
+// Calls between Java and C that do next to nothing, so that the transition is what counts. An op is one call. The native
+// methods are the library's: one returns a constant, and one reads a string and makes another. The upcalls are the
+// comparisons of a qsort.
+// flags: -Xms256m -Xmx256m --enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -14,9 +15,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.Random;
-import java.util.zip.Adler32;
 
 @SuppressWarnings("restricted")
 public class NativeCalls {
@@ -29,6 +30,7 @@ public class NativeCalls {
     static final MethodHandle STRLEN = link("strlen", FunctionDescriptor.of(JAVA_LONG, ADDRESS));
     static final MethodHandle LDIV = link("ldiv", FunctionDescriptor.of(QUOTIENT, JAVA_LONG, JAVA_LONG));
     static final MethodHandle QSORT = link("qsort", FunctionDescriptor.ofVoid(ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS));
+    static final MethodHandle EVENT_SIZE = findEventSize();
     static long comparisons;
 
     interface Round {
@@ -39,10 +41,26 @@ public class NativeCalls {
         return LINKER.downcallHandle(LINKER.defaultLookup().findOrThrow(name), type, options);
     }
 
-    static long jni() {
-        Adler32 sum = new Adler32();
-        for (int i = 0; i < OPS; i++) sum.update(i);
-        return sum.getValue();
+    static MethodHandle findEventSize() {
+        try {
+            Class<?> holder = Class.forName("sun.nio.ch.EPoll");
+            return MethodHandles.privateLookupIn(holder, MethodHandles.lookup())
+                    .findStatic(holder, "eventSize", MethodType.methodType(int.class));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static long jni() throws Throwable {
+        long sum = 0;
+        for (int i = 0; i < OPS; i++) sum += (int) EVENT_SIZE.invokeExact();
+        return sum;
+    }
+
+    static long jniStrings() {
+        long sum = 0;
+        for (int i = 0; i < OPS; i++) sum += System.mapLibraryName("weft").length();
+        return sum;
     }
 
     static long downcall() throws Throwable {
@@ -100,6 +118,7 @@ public class NativeCalls {
             MemorySegment text = arena.allocateFrom("weft");
             SegmentAllocator reused = SegmentAllocator.prefixAllocator(arena.allocate(QUOTIENT));
             measure("jni", 100, 100, OPS, NativeCalls::jni);
+            measure("jni-strings", 15, 15, OPS, NativeCalls::jniStrings);
             measure("downcall", 100, 100, OPS, NativeCalls::downcall);
             measure("critical", 200, 200, OPS, NativeCalls::critical);
             measure("pointer", 100, 100, OPS, () -> pointer(text));

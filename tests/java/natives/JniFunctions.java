@@ -118,7 +118,8 @@ public class JniFunctions {
         checkFailedLookups();
         checkStrings();
         checkReferences("argument");
-        callingConvention();
+        // Often enough for the methods to get their stubs.
+        for (int i = 0; i < 1000; i++) callingConvention();
         exceptions();
         monitors();
         pinning();
