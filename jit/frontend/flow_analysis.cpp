@@ -10,6 +10,7 @@ namespace weft::jit {
 namespace {
 
 constexpr FlowAnalysis::BlockIndex kNoBlock = ~0u;
+constexpr uint64_t kStepsOfAnEdge = 64, kStepsOfAnInstruction = 8;
 
 // Whether compiled code can go from the instruction to a handler. A failing monitorexit deoptimises instead, which
 // keeps the handler that javac puts around one from being a loop.
@@ -35,14 +36,19 @@ struct FlowAnalysis::Graph {
   std::vector<uint32_t> first_edge;
 };
 
-FlowAnalysis::FlowAnalysis(const Method& method, std::optional<uint32_t> osr_bci)
-    : method_(method), osr_bci_(osr_bci), words_(method.max_locals / 64 + 1) {
+FlowAnalysis::FlowAnalysis(const Method& method, std::optional<uint32_t> osr_bci, uint64_t most_steps)
+    : method_(method), osr_bci_(osr_bci), most_steps_(most_steps), words_(method.max_locals / 64 + 1) {
   Graph graph;
   find_blocks(graph);
   link_blocks(graph);
+  if (!is_complete()) return;
   order_blocks(graph);
   find_loops(graph);
   find_live_locals(graph);
+  // For type_of_local.
+  for (uint32_t local = 0; osr_bci && local < method.max_locals; ++local) {
+    if (is_live(*osr_bci, local)) spend(graph.instructions.size() * method.handlers.size() / 2);
+  }
 }
 
 // An on-stack replacement enters an inner loop, so the loops around it would share its header. Edges that come from
@@ -85,9 +91,11 @@ void FlowAnalysis::link_blocks(Graph& graph) {
   // The search takes a block's edges in this order and the result is reversed, so handlers come after the normal path
   // and a branch's target after its fall-through.
   for (BlockIndex index = 0; index < blocks_.size(); ++index) {
+    if (!spend(method_.handlers.size())) return;
     const Block& block = blocks_[index];
     graph.first_edge.push_back(static_cast<uint32_t>(graph.edges.size()));
     auto link = [&](uint32_t bci) {
+      spend(kStepsOfAnEdge);
       // Code that runs off its end is unreachable.
       if (bci < code.size()) graph.edges.push_back({index, successor(block, bci)});
     };
@@ -165,6 +173,7 @@ void FlowAnalysis::find_loops(const Graph& graph) {
       BlockIndex index = pending.back();
       pending.pop_back();
       Block& block = blocks_[index];
+      if (!spend(kStepsOfAnInstruction * (block.end - block.start) + predecessors[index].size())) return;
       ++block.loop_depth;
       for (uint32_t bci = block.start; bci < block.end; bci += instruction_length(method_.code, bci)) {
         std::optional<LocalAccess> access = local_access_at(method_.code, bci);
@@ -195,12 +204,15 @@ void FlowAnalysis::find_live_locals(const Graph& graph) {
     bool reads_earlier_code = false;
     auto flow_from = [&](std::vector<uint64_t>& set, uint32_t bci, uint32_t target) {
       reads_earlier_code |= target <= bci;
+      spend(words_);
       add_live_at(set, target);
     };
     uint32_t next = static_cast<uint32_t>(code.size());
     for (size_t i = graph.instructions.size(); i-- > 0; next = graph.instructions[i]) {
       uint32_t bci = graph.instructions[i];
+      if (!spend(kStepsOfAnInstruction + words_)) return;
       if (graph.starts_block[next]) {
+        spend(method_.handlers.size());
         std::fill(caught.begin(), caught.end(), 0);
         for (const ExceptionHandler& handler : method_.handlers) {
           if (covers(handler, bci)) flow_from(caught, bci, handler.handler);

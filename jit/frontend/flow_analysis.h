@@ -22,8 +22,12 @@ class FlowAnalysis {
     uint32_t loop = 0;  // Numbers the loop headers.
   };
 
-  // With `osr_bci`, control enters there.
-  FlowAnalysis(const Method& method, std::optional<uint32_t> osr_bci = std::nullopt);
+  // With `osr_bci`, control enters there. Blocks, handlers, loops and locals multiply each other's cost, so the
+  // analysis leaves off after `most_steps`, each of about a nanosecond.
+  FlowAnalysis(const Method& method, std::optional<uint32_t> osr_bci = std::nullopt, uint64_t most_steps = UINT64_MAX);
+
+  // If not, nothing else may be asked.
+  bool is_complete() const { return steps_ <= most_steps_; }
 
   // The reachable blocks in reverse postorder, so the entry is first.
   std::span<const Block> blocks() const { return blocks_; }
@@ -48,12 +52,17 @@ class FlowAnalysis {
   void order_blocks(Graph& graph);
   void find_loops(const Graph& graph);
   void find_live_locals(const Graph& graph);
+  bool spend(uint64_t steps) {
+    steps_ += steps;
+    return is_complete();
+  }
   bool test(const std::vector<uint64_t>& sets, uint32_t set, uint32_t local) const {
     return sets[size_t{set} * words_ + local / 64] >> (local % 64) & 1;
   }
 
   const Method& method_;
   std::optional<uint32_t> osr_bci_;
+  uint64_t most_steps_, steps_ = 0;
   std::vector<Block> blocks_;
   std::vector<BlockIndex> block_at_;  // By the bci where it starts.
   uint32_t words_;                    // In a set of locals.

@@ -19,6 +19,8 @@ struct GraphRequest {
 bool can_compile(const GraphRequest& request);
 
 // `self` is Running, and polls on the way. `graph` is new, and `constants` belongs to it.
-void build_graph(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants);
+// Returns false if the method turns out too tangled, or its graph too large, to be compiled in reasonable time.
+[[nodiscard]] bool build_graph(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph,
+                               Constants& constants);
 
 }  // namespace weft::jit

@@ -69,7 +69,7 @@ bool Parser::should_inline(Method& target, Arguments arguments) {
     bool is_hot = frequency >= kHotFrequency && target.profile.load_relaxed();
     return size <= std::max(static_cast<size_t>(flags.MaxInlineSize), is_hot ? limits.hot_bytes : 0);
   };
-  return is_worthwhile() && vm_.prepare_to_interpret(target);
+  return is_worthwhile() && flow_of(target).is_complete() && vm_.prepare_to_interpret(target);
 }
 
 }  // namespace weft::jit

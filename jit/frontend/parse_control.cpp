@@ -12,6 +12,10 @@ namespace {
 // Deoptimisation must be able to build the frame in the slack below the stack's limit.
 constexpr uint32_t kMaxFrameSlots = 2048;
 constexpr size_t kMaxCompiledCodeBytes = 16000;
+constexpr size_t kMaxCompiledHandlers = 4096;
+// The time and memory of all later stages follow these.
+constexpr size_t kMaxParsedNodes = 150'000, kMaxCopiedSlots = 4'000'000;
+constexpr uint64_t kMaxFlowSteps = 100'000'000;
 constexpr uint32_t kRecompilationsThatPrune = 16;
 constexpr uint32_t kRecompilationsThatFoldCallSites = 12;
 constexpr float kAssumedIterations = 8;
@@ -29,11 +33,12 @@ bool can_compile(const GraphRequest& request) {
   // The interpreter registers finalizable objects as Object.<init> returns. Compiled callers do so themselves.
   if (!method.holder->super && method.is_constructor()) return false;
   return method.kind == MethodKind::kBytecode && method.code.size() <= kMaxCompiledCodeBytes &&
+         method.handlers.size() <= kMaxCompiledHandlers &&
          uint32_t{method.max_locals} + method.max_stack <= kMaxFrameSlots;
 }
 
-void build_graph(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants) {
-  Parser(self, vm, request, graph, constants).parse();
+bool build_graph(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants) {
+  return Parser(self, vm, request, graph, constants).parse();
 }
 
 Parser::Parser(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants)
@@ -47,9 +52,10 @@ Parser::Parser(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& gr
       prunes_unreached_(recompilations_of(request.method) < kRecompilationsThatPrune),
       folds_call_sites_(recompilations_of(request.method) < kRecompilationsThatFoldCallSites) {}
 
-void Parser::parse() {
+bool Parser::parse() {
   Method& method = request_.method;
-  FlowAnalysis flow(method, request_.osr_bci);
+  FlowAnalysis flow(method, request_.osr_bci, kMaxFlowSteps);
+  if (!flow.is_complete()) return false;
   MethodScope scope{nullptr, method, flow, method.profile.load_acquire(), nullptr};
   if (Ref stand_in = is_full() ? vm_.stand_in() : nullptr) {
     graph_.stand_in = constants_.object(stand_in);
@@ -62,9 +68,16 @@ void Parser::parse() {
     take_parameters();
   }
   parse_blocks();
+  return !is_too_large();
 }
 
-const FlowAnalysis& Parser::flow_of(const Method& method) { return flows_.try_emplace(&method, method).first->second; }
+bool Parser::is_too_large() const {
+  return graph_.node_id_limit() > kMaxParsedNodes || slots_copied_ > kMaxCopiedSlots;
+}
+
+const FlowAnalysis& Parser::flow_of(const Method& method) {
+  return flows_.try_emplace(&method, method, std::nullopt, kMaxFlowSteps).first->second;
+}
 
 void Parser::open_scope(MethodScope& scope) {
   constants_.depend_on(*scope.method.holder);
@@ -189,6 +202,8 @@ void Parser::parse_instruction(uint32_t bci) {
   scope.next_bci = bci + instruction_length(code(), bci);
   scope.top_before = scope.top;
   scope.state_before = scope.state_in_call = nullptr;
+  // Every path then ends at its next instruction, and the graph is thrown away.
+  if (is_too_large()) return build_.end(Opcode::kUnreachable);
   Bytecode opcode = opcode_at(code(), bci);
   if (flags.StressDeoptimizeInterval && (is_invoke(opcode) || bci == scope.block->start)) stress_deoptimization();
 
@@ -258,6 +273,7 @@ void Parser::go_to_block(FlowAnalysis::BlockIndex index, MethodScope& scope, Nod
   MethodScope::Target& target = scope.targets[index];
   std::span<Node*> values =
       graph_.arena().copy<Node*>(scope.slots.first(exception ? scope.method.max_locals + 1 : scope.top));
+  slots_copied_ += values.size();
   if (exception) values.back() = exception;
   for (uint32_t local = 0; local < scope.method.max_locals; ++local) {
     if (!scope.flow.is_live(block.start, local)) values[local] = nullptr;
@@ -298,6 +314,7 @@ FrameState* Parser::make_state(MethodScope& scope, uint32_t bci, uint32_t top) {
   uint32_t locals = scope.method.max_locals;
   FrameState* caller = scope.caller ? state_in_call(*scope.caller) : nullptr;
   FrameState* state = graph_.new_state(caller, &scope.method, bci, locals, top - locals);
+  slots_copied_ += top;
   for (uint32_t slot = 0; slot < top; ++slot) {
     if (slot >= locals || scope.flow.is_live(bci, slot)) state->values[slot] = scope.slots[slot];
   }

@@ -61,7 +61,7 @@ struct Invocation {
 class Parser {
  public:
   Parser(Thread& self, VmQuery& vm, const GraphRequest& request, Graph& graph, Constants& constants);
-  void parse();
+  bool parse();
 
  private:
   friend class Intrinsics;
@@ -70,6 +70,7 @@ class Parser {
 
   // parse_control.cpp
   const FlowAnalysis& flow_of(const Method& method);
+  bool is_too_large() const;
   void open_scope(MethodScope& scope);
   void enter_method(Arguments arguments);
   void take_parameters();
@@ -195,6 +196,7 @@ class Parser {
   PathBuilder build_;
   Facts& facts_;
   MethodScope* scope_ = nullptr;
+  size_t slots_copied_ = 0;  // Into frame states and along edges.
   std::unordered_map<const Method*, FlowAnalysis> flows_;
   std::unordered_map<const Class*, std::unordered_set<std::string_view>> names_assigned_late_;
   // A method that keeps being recompiled stops betting on what has not happened yet.

@@ -81,7 +81,10 @@ void compile(Thread& self, const jit::GraphRequest& request) {
   jit::Graph graph(arena);
   jit::Constants constants(self, graph);
   RuntimeQuery query(self);
-  jit::build_graph(self, query, {method, request.osr_bci, *pipeline}, graph, constants);
+  if (!jit::build_graph(self, query, {method, request.osr_bci, *pipeline}, graph, constants)) {
+    count_compilation(method, request.osr_bci.has_value(), CompilationOutcome::kFailed);
+    return give_up_on(request);
+  }
   jit::BackendResult result;
   {
     SafeRegion safe(self);

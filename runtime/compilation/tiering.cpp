@@ -57,7 +57,8 @@ const void* on_hot_loop(Thread& self, Method& method, uint32_t bci) {
   int32_t calls_left = method.calls_left.load_relaxed();
   bool was_called_again = profile->calls_at_hot_loop.load_relaxed() != calls_left;
   profile->calls_at_hot_loop.store_relaxed(calls_left);
-  if (was_called_again && !method.compiled.load_relaxed()) {
+  bool was_given_up = calls_left > calls_while_profiling();
+  if (was_called_again && !was_given_up && !method.compiled.load_relaxed()) {
     request_compilation(self, {method, std::nullopt});
   } else if (!find_osr_entry(method, bci)) {
     request_compilation(self, {method, bci});
