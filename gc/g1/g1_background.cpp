@@ -98,7 +98,7 @@ Deadline G1Heap::tend_quiet_heap(Thread& self) {
   }
   if (interval == 0) return Deadline::never();
   if (millis_left(interval) > 0) return Deadline::after_millis(millis_left(interval));
-  size_t floor = flags.InitialHeapSize + sizes_.min_young;
+  size_t floor = sizes_.promised + sizes_.min_young;
   if (has_shrunk_since_allocation_ || regions_.committed_count() * sizes_.region < floor + kLeastWorthShrinking) {
     return Deadline::after_millis(interval);
   }

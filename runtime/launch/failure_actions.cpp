@@ -7,9 +7,9 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
-#include "base/check.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -63,7 +63,7 @@ void act_on_out_of_memory(Thread& self, std::string_view message) {
   if (!is_fatal) return;
   write_fully(STDOUT_FILENO, fmt::format("{} due to java.lang.OutOfMemoryError: {}\n",
                                          flags.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message));
-  if (flags.CrashOnOutOfMemoryError) fatal(fmt::format("OutOfMemory encountered: {}", message));
+  if (flags.CrashOnOutOfMemoryError) std::abort();  // The crash handler writes the report.
   exit_vm(3);
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/launch/foreign_flags.h"
 
-#include <string.h>
+#include <cstring>
 
 #include "base/text.h"
 

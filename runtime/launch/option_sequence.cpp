@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -119,11 +120,11 @@ OptionParser::Outcome OptionParser::choose_collector() {
     return OptionError{"Garbage collector not selected (default collector explicitly disabled)",
                        OptionError::Channel::kInitialization};
   }
-  if (flags_.UseShenandoahGC) {
+  if (std::exchange(flags_.UseShenandoahGC, false)) {
     warnings_.emplace_back("-XX:+UseShenandoahGC selects Weft's colored-pointer collector, as -XX:+UseZGC does");
     flags_.UseZGC = true;
   }
-  if (flags_.UseEpsilonGC) {
+  if (std::exchange(flags_.UseEpsilonGC, false)) {
     warnings_.emplace_back("-XX:+UseEpsilonGC selects Weft's serial collector, which does collect");
     flags_.UseSerialGC = true;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <forward_list>
 #include <map>
+#include <optional>
 
 #include "base/flag_table.h"
 #include "base/mutex.h"

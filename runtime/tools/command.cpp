@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "runtime/launch/option_parser.h"
+#include "runtime/launch/option_files.h"
 #include "runtime/support/exceptions.h"
 
 namespace weft {
@@ -77,6 +77,8 @@ Result<std::string> run_command(Thread& self, std::string_view line, Command::Au
   const auto words = split_options(line);
   if (!words) return throw_message(self, kIllegalArgumentException, "Unmatched quote in diagnostic command");
   if (words->empty() || words->front().starts_with('#')) return std::string();
+  if (words->front().starts_with("JFR."))
+    return throw_message(self, kUnsupportedOperationException, "Weft has no flight recorder");
   const Command* command = find_command(words->front());
   if (!command || command->audience > caller)
     return throw_new(self, kIllegalArgumentException, "Unknown diagnostic command {}; 'help' lists them",

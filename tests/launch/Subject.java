@@ -122,9 +122,10 @@ class AllocatesDirect {
     }
 }
 
-/** Prints the lines of a file of /proc/self that start with a text. */
+/** Collects, which may give memory back, and prints the lines of a file of /proc/self that start with a text. */
 class ReadsProc {
     public static void main(String[] args) throws Exception {
+        System.gc();
         for (String line : Files.readAllLines(Path.of("/proc/self", args[0]))) {
             if (line.startsWith(args[1])) System.out.println(line);
         }
