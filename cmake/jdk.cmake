@@ -51,7 +51,7 @@ set(WEFT_PROGRAMS "${WEFT_HOME}/bin/java" "${WEFT_HOME}/bin/weft-bind")
 if(NOT WEFT_SANITIZER)
   # A library that is loaded late cannot bring jemalloc: its thread-local storage does not fit.
   target_link_libraries(java PRIVATE -l:libjemalloc_pic.a)
-  target_link_options(java PRIVATE LINKER:--undefined=malloc -static-libgcc)
+  target_link_options(java PRIVATE LINKER:--undefined=malloc LINKER:--export-dynamic-symbol=mallctl -static-libgcc)
 
   # Copies, since a launcher knows which tool it is from its real name.
   add_executable(javac)

@@ -385,12 +385,14 @@ public class RandomMutator {
             for (int i = 0; i < GUESTS; i++) if (guests[i] != null) itemOfGuest(i);
         }
 
+        void round() throws Exception {
+            for (int i = 0; i < 1000; i++) step();
+            if ((steps += 1000) % 200_000 == 0) checkAll();
+        }
+
         void runFor(long nanos) {
             try {
-                for (long start = System.nanoTime(); System.nanoTime() - start < nanos;) {
-                    for (int i = 0; i < 1000; i++) step();
-                    if ((steps += 1000) % 200_000 == 0) checkAll();
-                }
+                for (long start = System.nanoTime(); System.nanoTime() - start < nanos;) round();
                 checkAll();
             } catch (Throwable e) {
                 e.printStackTrace();
@@ -401,17 +403,25 @@ public class RandomMutator {
 
     static Mutator[] mutators;
 
-    public static void main(String[] args) throws Exception {
-        seed = args.length > 0 ? Long.parseLong(args[0]) : System.nanoTime();
-        long nanos = (args.length > 1 ? Long.parseLong(args[1]) : 3) * 1_000_000_000;
-        mutators = new Mutator[args.length > 2 ? Integer.parseInt(args[2]) : 3];
-        System.out.println("seed " + seed);
+    static SplittableRandom prepare(long chosenSeed) throws Exception {
+        seed = chosenSeed;
         try (InputStream in = Guest.class.getResourceAsStream("RandomMutator$Guest.class")) {
             guestBytes = in.readAllBytes();
         }
         for (int i = 0; i < FEW; i++) sharedSum.addAndGet((shared[i] = new Item(i)).id);
+        return new SplittableRandom(seed);
+    }
 
-        SplittableRandom random = new SplittableRandom(seed);
+    static void checkShared() {
+        require(Arrays.stream(shared).mapToLong(item -> checked(item, item.id).id).sum() == sharedSum.get(),
+                "a shared object is lost");
+    }
+
+    public static void main(String[] args) throws Exception {
+        SplittableRandom random = prepare(args.length > 0 ? Long.parseLong(args[0]) : System.nanoTime());
+        long nanos = (args.length > 1 ? Long.parseLong(args[1]) : 3) * 1_000_000_000;
+        mutators = new Mutator[args.length > 2 ? Integer.parseInt(args[2]) : 3];
+        System.out.println("seed " + seed);
         Thread[] threads = new Thread[mutators.length];
         for (int i = 0; i < threads.length; i++) {
             Mutator mutator = mutators[i] = new Mutator(i, random.split());
@@ -422,8 +432,7 @@ public class RandomMutator {
         for (Thread thread : threads) {
             while (!thread.join(Duration.ofMillis(random.nextLong(2 * millisBetweenFull)))) System.gc();
         }
-        require(Arrays.stream(shared).mapToLong(item -> checked(item, item.id).id).sum() == sharedSum.get(),
-                "a shared object is lost");
+        checkShared();
         System.out.println(Arrays.stream(mutators).mapToLong(mutator -> mutator.steps).sum() + " steps");
     }
 }

@@ -11,6 +11,7 @@
 #include "runtime/tools/heap_dump.h"
 #include "runtime/tools/heap_reports.h"
 #include "runtime/tools/library_calls.h"
+#include "runtime/tools/native_heap.h"
 #include "runtime/tools/vm_description.h"
 
 namespace weft {
@@ -155,6 +156,8 @@ std::vector<Command> make_commands() {
        [](const CommandCall& call) { return nothing_after(stop_remote_agent(call.self)); },
        {},
        Command::kAttachedTools},
+      {"System.native_heap_info", "Print how much memory malloc has handed out.", kLow,
+       [](const CommandCall&) -> Output { return describe_native_heap(); }},
       {"Thread.dump_to_file",
        "Write the stacks of platform and virtual threads to a file.",
        "Medium: stops one thread at a time",
