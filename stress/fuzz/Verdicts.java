@@ -139,7 +139,10 @@ public final class Verdicts {
         byte[] original = read(jar, name);
         ClassLoader parent = new JarLoader(jar);
         if (original.length > LARGEST_MUTATED) return;
-        judge(what, () -> new OneClassLoader(parent).define(original));
+        // Debian compiles for few versions, and the rules differ from one to the next.
+        if (random.nextInt(3) == 0) original[7] = (byte) (45 + random.nextInt(random.nextBoolean() ? 8 : 25));
+        // Which of two unrelated faults a VM reports is open, so there is only ever one.
+        if (!judge(what + " version " + original[7], () -> new OneClassLoader(parent).define(original))) return;
         Mutator mutator = new Mutator(original);
         for (int i = 0; i < MUTATIONS_OF_A_CLASS; i++) {
             byte[] file = original.clone();
@@ -203,21 +206,17 @@ public final class Verdicts {
             }
         }
 
-        /** Changes one byte, or now and then two or the version too. Returns what it did. */
+        /** Changes one byte, and says which. */
         String damage(byte[] file, Random random) {
             List<List<Integer>> kinds = List.of(constants, texts, outline, outline, code, code, code, code, frames, frames, handlers);
-            StringBuilder done = new StringBuilder();
-            for (int left = random.nextInt(8) == 0 ? 2 : 1; left > 0; left--) {
-                List<Integer> kind = kinds.get(random.nextInt(kinds.size()));
-                if (kind.isEmpty()) kind = outline;
-                int at = kind.get(random.nextInt(kind.size()));
-                int[] choices = {random.nextInt(), file[at] + 1, file[at] - 1, file[at] ^ 1 << random.nextInt(8), 0,
-                        file[kind.get(random.nextInt(kind.size()))]};
-                file[at] = (byte) choices[random.nextInt(choices.length)];
-                done.append(" [").append(at).append("]=").append(file[at] & 0xff);
-            }
-            if (random.nextInt(8) == 0) done.append(" [7]=").append(file[7] = (byte) (45 + random.nextInt(random.nextBoolean() ? 8 : 25)));
-            return done.toString().strip();
+            List<Integer> kind = kinds.get(random.nextInt(kinds.size()));
+            if (kind.isEmpty()) kind = outline;
+            int at = kind.get(random.nextInt(kind.size()));
+            int[] choices = {random.nextInt(), file[at] + 1, file[at] - 1, file[at] ^ 1 << random.nextInt(8), 0,
+                    file[kind.get(random.nextInt(kind.size()))]};
+            int value = choices[random.nextInt(choices.length)];
+            file[at] = (byte) (value == file[at] ? value + 1 : value);
+            return "[" + at + "]=" + (file[at] & 0xff);
         }
     }
 
