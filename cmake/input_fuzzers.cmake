@@ -8,7 +8,8 @@ endif()
 set(inputs "${PROJECT_SOURCE_DIR}/stress/fuzz/inputs")
 
 # The parts of the VM under test and what they stand on, compiled again to record their coverage.
-file(GLOB fuzzed_sources CONFIGURE_DEPENDS base/*.cpp objects/*.cpp runtime/classfile/*.cpp runtime/loading/jar_file.cpp)
+file(GLOB fuzzed_sources CONFIGURE_DEPENDS base/*.cpp objects/*.cpp runtime/classfile/*.cpp runtime/loading/jar_file.cpp
+     runtime/launch/*option*.cpp runtime/launch/foreign_flag*.cpp gc/heap_sizes.cpp)
 list(FILTER fuzzed_sources EXCLUDE REGEX "/(workers.*|code_cache|compiled_.*|method_profile|verifier|libverify).cpp$")
 add_library(weft_fuzzed STATIC)
 weft_add_sources(weft_fuzzed ${fuzzed_sources})
@@ -34,14 +35,14 @@ set(seeds "${PROJECT_BINARY_DIR}/seeds")
 add_custom_command(
   OUTPUT "${seeds}/written"
   COMMAND "${CMAKE_COMMAND}" -E rm -rf "${seeds}"
-  COMMAND ${WEFT_HOST_JAVA} "${inputs}/Seeds.java" "${classes}" "${seeds}"
+  COMMAND ${WEFT_HOST_JAVA} "${inputs}/Seeds.java" "${PROJECT_SOURCE_DIR}" "${classes}" "${seeds}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${seeds}/written"
   DEPENDS "${inputs}/Seeds.java" "${classes}/compiled"
   COMMENT "Writing the fuzzers' seeds"
   VERBATIM)
 add_custom_target(fuzz_seeds ALL DEPENDS "${seeds}/written")
 
-foreach(target parser verifier jar)
+foreach(target parser verifier jar flags)
   add_executable(fuzz_${target} "${inputs}/${target}.cpp")
   target_link_libraries(fuzz_${target} PRIVATE weft_fuzzed)
   add_test(NAME fuzz/inputs/${target}

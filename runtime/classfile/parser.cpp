@@ -82,13 +82,14 @@ bool ClassParser::parse_class_header() {
 }
 
 bool ClassParser::parse_interfaces() {
-  parsed_.interface_table = in_.position();
   uint16_t count = in_.u16();
+  const uint8_t* table = in_.position();
   std::vector<const Symbol*> names;
   for (uint32_t i = 0; i < count; ++i) {
     uint16_t index = in_.u16();
     if (!is_class(index)) return fail("Interface name has bad constant pool index {}", index);
     if (pool_->class_name_at(index).starts_with('[')) return fail("Bad interface name");
+    parsed_.interface_table = {table, in_.position()};
     if (is_checking_ && count > 1) names.push_back(pool_->symbol_at(pool_->first_at(index)));
   }
   const Symbol* const* repeated = find_duplicate(names);
@@ -96,9 +97,10 @@ bool ClassParser::parse_interfaces() {
 }
 
 bool ClassParser::check_supertypes() {
-  if (parsed_.super_class_index == 0)
-    return parsed_.interface_count() == 0 || fail("java.lang.Object cannot implement an interface");
-  return !is_interface() || pool_->class_name_at(parsed_.super_class_index) == "java/lang/Object" ||
+  if (parsed_.interface_count() > 0 && parsed_.name->view() == "java/lang/Object")
+    return fail("java.lang.Object cannot implement an interface");
+  return !is_interface() || parsed_.super_class_index == 0 ||
+         pool_->class_name_at(parsed_.super_class_index) == "java/lang/Object" ||
          fail("Interfaces must have java.lang.Object as superclass");
 }
 

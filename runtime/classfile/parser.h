@@ -36,14 +36,14 @@ struct ParsedClass : AccessFlags {
   bool has_default_methods = false;  // Is an interface with a method that is neither abstract nor static.
   const Symbol* name = nullptr;      // As in the file, even for a hidden class.
   ConstantPool* pool = nullptr;
-  const uint8_t* interface_table = nullptr;  // At interfaces_count.
-  std::span<Field> fields;                   // The declared ones; ParseOptions::spare_fields more follow.
+  Bytes interface_table;    // If the format check fails, the entries that had passed it.
+  std::span<Field> fields;  // The declared ones; ParseOptions::spare_fields more follow.
   std::span<Method> methods;
   Attributes attributes{};
 
-  uint32_t interface_count() const { return read_u16(interface_table); }
+  uint32_t interface_count() const { return static_cast<uint32_t>(interface_table.size() / 2); }
   // Of a Class entry.
-  uint16_t interface_index(uint32_t i) const { return read_u16(interface_table + 2 + 2 * size_t{i}); }
+  uint16_t interface_index(uint32_t i) const { return read_u16(&interface_table[2 * size_t{i}]); }
 };
 
 struct ParseError {

@@ -64,11 +64,17 @@ uint32_t StackMapTable::read_frame(ByteReader& in, Frame& frame) {
 }
 
 void StackMapTable::read_types(ByteReader& in, uint32_t count, uint32_t limit, Slots& slots) {
+  bool has_bad_offset = false;
   for (; count > 0 && !in.is_truncated(); --count) {
     VerificationType type = read_type(in);
+    if (type.kind() == VerificationType::kUninitialized)
+      has_bad_offset |= type.payload() >= marks_.size() || !(marks_[type.payload()] & kNewInstruction);
     append(slots, type);
     if (type.is_wide()) append(slots, VerificationType::kSecondHalf);
   }
+  // A list that cannot be read at all is the worse fault, and comes first.
+  if (has_bad_offset)
+    fail(in, "StackMapTable format error: bad offset for Uninitialized", Rejection::kClassFormatError);
   if (slots.count > limit) fail(in, kBadSlotCount, Rejection::kClassFormatError);
 }
 
@@ -80,11 +86,7 @@ VerificationType StackMapTable::read_type(ByteReader& in) {
     return {};
   }
   uint16_t operand = in.u16();
-  if (tag == VerificationType::kUninitialized) {
-    if (operand >= marks_.size() || !(marks_[operand] & kNewInstruction))
-      fail(in, "StackMapTable format error: bad offset for Uninitialized", Rejection::kClassFormatError);
-    return {VerificationType::kUninitialized, operand};
-  }
+  if (tag == VerificationType::kUninitialized) return {VerificationType::kUninitialized, operand};
   const ConstantPool& pool = *method_->pool;
   if (operand < pool.length && pool.tag_at(operand) == ConstantTag::kClass) return types_.of_class_entry(operand);
   fail(in, "StackMapTable format error: bad class index");

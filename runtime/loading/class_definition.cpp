@@ -45,6 +45,9 @@ class ClassBuilder {
   Result<Class*> build() {
     TRY(parse());
     TRY(load_supertypes());
+    if (name_.starts_with("java/") && !loader_.is_privileged())
+      return throw_new(self_, "java/lang/SecurityException", "Prohibited package name: {}",
+                       dotted(package_name_of(name_)));
     Package& package = package_for_class(loader_, name_);
     Vtable vtable = build_vtable({parsed_, super_, &package, parsed_.methods});
     TRY(allocate_class(package, vtable.slots));
@@ -106,16 +109,14 @@ class ClassBuilder {
       parsed = parse_class(draft_.owner(), bytes, options, parsed_, error);
       return parsed || error.kind != ParseError::Kind::kOutOfMetaspace;
     }));
-    if (!parsed) return throw_message(self_, error.exception_class(), error.message);
-
-    name_ = hidden_ && !options.name.empty() ? options.name : parsed_.name->view();
-    if (name_.starts_with("java/") && !loader_.is_privileged())
-      return throw_new(self_, "java/lang/SecurityException", "Prohibited package name: {}",
-                       dotted(package_name_of(name_)));
-    return {};
+    if (parsed_.name) name_ = hidden_ && !options.name.empty() ? options.name : parsed_.name->view();
+    if (parsed) return {};
+    // HotSpot loads each superinterface as it reads its name, so their errors come before those further on.
+    if (parsed_.interface_count() > 0) TRY(load_supertypes(/*only_interfaces=*/true));
+    return throw_message(self_, error.exception_class(), error.message);
   }
 
-  Result<> load_supertypes() {
+  Result<> load_supertypes(bool only_interfaces = false) {
     if (parsed_.super_class_index == 0) return {};
     LoadingStep step(LoadingStep::kLoadingSupertypes, loader_, name_);
     // A hidden class's name stands for nothing, and may well be that of its superclass.
@@ -126,8 +127,11 @@ class ClassBuilder {
       return load_class(self_, loader_.owner, name);
     };
     interfaces_ = TRY(draft_.allocate_array<Class*>(parsed_.interface_count()));
-    for (uint32_t i = 0; i < interfaces_.size(); ++i) interfaces_[i] = TRY(load(parsed_.interface_index(i)));
-    super_ = TRY(load(parsed_.super_class_index));
+    for (uint32_t i = 0; i < interfaces_.size(); ++i) {
+      interfaces_[i] = TRY(load(parsed_.interface_index(i)));
+      TRY(check_is_interface(self_, name_, *interfaces_[i]));
+    }
+    if (!only_interfaces) super_ = TRY(load(parsed_.super_class_index));
     return {};
   }
 

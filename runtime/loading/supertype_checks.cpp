@@ -51,14 +51,15 @@ Result<> check_inheritance(Thread& self, const Class& klass, const Class& super)
 
 }  // namespace
 
+Result<> check_is_interface(Thread& self, std::string_view implementor, const Class& interface) {
+  if (interface.is_interface()) return {};
+  return throw_new(self, kIncompatibleClassChangeError,
+                   "class {} can not implement {}, because it is not an interface ({})", dotted(implementor),
+                   interface.external_name(), describe_location(interface));
+}
+
 Result<> check_supertypes(Thread& self, const Class& klass) {
   if (!klass.super) return {};
-  for (const Class* interface : klass.interfaces) {
-    if (interface->is_interface()) continue;
-    return throw_new(self, kIncompatibleClassChangeError,
-                     "class {} can not implement {}, because it is not an interface ({})", klass.external_name(),
-                     interface->external_name(), describe_location(*interface));
-  }
   if (klass.super->is_interface()) {
     return throw_new(self, kIncompatibleClassChangeError, "class {} has interface {} as super class",
                      klass.external_name(), klass.super->external_name());

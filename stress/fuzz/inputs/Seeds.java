@@ -24,11 +24,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** Writes the fuzzers' seeds. Arguments: a folder of the project's compiled tests, and the folder to fill. */
+/** Writes the fuzzers' seeds. Arguments: the checkout, the folder of its compiled tests, and the folder to fill. */
 public final class Seeds {
     private static final int LARGEST = 3000;
     private static final Random RANDOM = new Random(1);
@@ -38,8 +40,8 @@ public final class Seeds {
     private Seeds() {}
 
     public static void main(String[] args) throws IOException {
-        out = Path.of(args[1]);
-        try (Stream<Path> files = Files.walk(Path.of(args[0]))) {
+        out = Path.of(args[2]);
+        try (Stream<Path> files = Files.walk(Path.of(args[1]))) {
             for (Path file : files.filter(each -> each.toString().endsWith(".class")).sorted().toList()) {
                 byte[] bytes = Files.readAllBytes(file);
                 save("parser", bytes);
@@ -49,6 +51,7 @@ public final class Seeds {
         for (int i = 0; i < 300; i++) save("verifier", withSubroutines());
         save("parser", withSubroutines());
         saveJars();
+        saveOptions(Path.of(args[0]));
     }
 
     private static void save(String target, byte[] bytes) throws IOException {
@@ -109,6 +112,28 @@ public final class Seeds {
             }
         }
         code.labelBinding(end).nop();
+    }
+
+    /** The tests' command lines, also as options files and variables; each option that a test names; and each flag. */
+    private static void saveOptions(Path root) throws IOException {
+        try (Stream<Path> files = Files.list(root.resolve("tests/launch/command_lines"))) {
+            for (Path file : files.sorted().toList()) {
+                String text = Files.readString(file), words = text.replaceAll("#.*\n", "");
+                for (String seed : List.of(words.replace(' ', '\n'), "-XX:VMOptionsFile=a\0" + text,
+                        "-XX:Flags=a\0" + text.replace("-XX:", ""), "\0\0" + words + "\0'-Da=b c'")) {
+                    save("flags", seed.getBytes());
+                }
+            }
+        }
+        String tests = Files.readString(root.resolve("tests/runtime/launch/option_parser_test.cpp"));
+        for (MatchResult option : Pattern.compile("\"(-[^\"]+)\"").matcher(tests).results().toList()) {
+            save("flags", option.group(1).replace(' ', '\n').getBytes());
+        }
+        for (MatchResult flag : Pattern.compile("`([A-Z]\\w+)`").matcher(Files.readString(root.resolve("docs/flags.md"))).results().toList()) {
+            for (String form : List.of("+%s", "%s=64")) {
+                save("flags", ("-XX:+UnlockExperimentalVMOptions\n-XX:" + form.formatted(flag.group(1))).getBytes());
+            }
+        }
     }
 
     private static void saveJars() throws IOException {

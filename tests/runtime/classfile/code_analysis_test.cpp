@@ -45,6 +45,30 @@ TEST_F(CodeAnalysis, ALocalIsAReferenceOnlyIfItIsOnEveryPath) {
   EXPECT_EQ(visited_slots(guarded, 7, 1), "L1 S0");
 }
 
+// Instruction pair i overwrites local i. A handler sees the locals that are intact at the end of its range.
+TEST_F(CodeAnalysis, EachHandlerSeesJustItsOwnRange) {
+  constexpr uint16_t kLocals = 13, kHandlers = 3 * kLocals + 1;
+  TestCode code{.instructions = {}, .max_locals = kLocals};
+  std::string descriptor = "(";
+  for (int i = 0; i < kLocals; ++i) {
+    code.instructions += {kIconst0, kIstore, i};
+    descriptor += "[I";
+  }
+  code.instructions += {kReturn};
+  for (uint16_t start = 0; start < 3 * kLocals; start += 3) {
+    for (uint16_t end = start + 3; end < kHandlers; end += 3) {
+      code.handlers.push_back({start, end, static_cast<uint16_t>(code.instructions.size()), 0});
+      code.instructions += {kAthrow};
+    }
+  }
+  Method& run = method(descriptor + ")V", code);
+  for (const ExceptionHandler& entry : code.handlers) {
+    std::string expected;
+    for (int i = entry.end / 3 - 1; i < kLocals; ++i) expected += "L" + std::to_string(i) + " ";
+    EXPECT_EQ(visited_slots(run, entry.handler, 1), expected + "S0") << entry.start << " to " << entry.end;
+  }
+}
+
 TEST_F(CodeAnalysis, MapsCopeWithTheLargestMethods) {
   Blob code;
   for (uint32_t i = 0; i < 8000; ++i) code += {kAconstNull, kWide, kAstore, U2{65534 - i}, kGoto, offset(3)};
@@ -79,6 +103,25 @@ TEST_F(CodeAnalysis, InliningGivesUpOnExponentialGrowth) {
   for (int level = 0; level < 40; ++level) code += {kAstore, level, kJsr, offset(8), kJsr, offset(5), kRet, level};
   Method& run = method("()V", {{kJsr, offset(4), kReturn, code, kAstore, 40, kRet, 40}, 1, 41});
   EXPECT_FALSE(copy_subroutines(run));
+}
+
+TEST_F(CodeAnalysis, InliningGivesUpOnDeepNestsAndOnManyHandlers) {
+  Blob nest;
+  for (uint32_t level = 0; level < 5000; ++level)
+    nest += {kWide, kAstore, U2{level}, kJsr, offset(7), kWide, kRet, U2{level}};
+  EXPECT_FALSE(copy_subroutines(method("()V", {{kJsr, offset(4), kReturn, nest, kPop, kReturn}, 1, 5000})));
+
+  TestCode covered{{kJsr, offset(5), kReturn, kAthrow, kAstore0}};
+  covered.instructions.bytes.resize(60000);
+  covered.instructions += {kRet, 0};
+  covered.handlers.assign(65535, {6, 60000, 4, 0});
+  EXPECT_FALSE(copy_subroutines(method("()V", covered)));
+}
+
+TEST_F(CodeAnalysis, NullMessagesLeaveOutACauseThatIsTooFarToFind) {
+  Blob code{kGotoW, U4{8 + 3 * 19999}, kAload0, kArrayLength, kReturn};
+  for (int i = 0; i < 20000; ++i) code += {kGoto, offset(-3)};
+  EXPECT_EQ(describe_null_pointer(method("([I)V", {code}), 6), "Cannot read the array length");
 }
 
 TEST_F(CodeAnalysis, NullMessagesSpellOutTheExpression) {

@@ -65,6 +65,11 @@ TEST_F(TypeChecking, HoldsJumpsToDeclaredFrames) {
   EXPECT_EQ(verdict("(I)V", {.instructions = code, .frames = {{249, U2{6}}}}),
             "StackMapTable format error: bad type array size");
   EXPECT_EQ(verdict("(I)V", {.instructions = code, .frames = {{2}}}), "StackMapTable error: bad offset");
+  // Only the second of these faults keeps a class of version 50 from type inference.
+  EXPECT_EQ(verdict("(I)V", {.instructions = code, .frames = {{253, U2{6}, 8, U2{1}, 0}}}),
+            "StackMapTable format error: bad offset for Uninitialized");
+  EXPECT_EQ(verdict("(I)V", {.instructions = code, .frames = {{253, U2{6}, 8, U2{1}, 9}}}),
+            "StackMapTable format error: bad verification type");
 }
 
 TEST_F(TypeChecking, HoldsEveryCoveredInstructionToItsHandler) {
@@ -73,6 +78,8 @@ TEST_F(TypeChecking, HoldsEveryCoveredInstructionToItsHandler) {
   code.handlers = {{0, 2, 3, 0}};
   EXPECT_EQ(verdict("(I)V", code), "");
   code.handlers = {{0, 3, 3, 0}};
+  EXPECT_EQ(verdict("(I)V", code), "Stack map does not match the one at exception handler 3");
+  code.handlers = {{1, 2, 3, 0}, {0, 3, 3, 0}, {0, 1, 3, 0}};
   EXPECT_EQ(verdict("(I)V", code), "Stack map does not match the one at exception handler 3");
   code.handlers = {{0, 2, 3, static_cast<uint16_t>(probe.class_entry("java/lang/String").value)}};
   EXPECT_EQ(verdict("(I)V", code), "Catch type is not a subclass of Throwable in exception handler 3");

@@ -15,21 +15,27 @@ void append_little_endian(std::string& bytes, size_t width, std::initializer_lis
 }
 
 // With the one entry "a".
-std::string make_archive(bool deflated) {
-  const auto* text = reinterpret_cast<const Bytef*>(kJarEntryText.data());
-  std::string stored(kJarEntryText);
+std::string make_archive(bool deflated, std::string_view contents = kJarEntryText, uint64_t zip64_size = 0) {
+  const auto* text = reinterpret_cast<const Bytef*>(contents.data());
+  std::string stored(contents);
   if (deflated) {
-    char buffer[128];
+    char buffer[8192];
     uLongf length = sizeof buffer;
-    compress(reinterpret_cast<Bytef*>(buffer), &length, text, kJarEntryText.size());
+    compress(reinterpret_cast<Bytef*>(buffer), &length, text, contents.size());
     stored.assign(buffer + 2, length - 6);  // Without zlib's own header and checksum.
   }
   std::string common;
   append_little_endian(common, 2, {20, 0, deflated ? 8U : 0U, 0, 0});
-  append_little_endian(common, 4, {crc32_z(0, text, kJarEntryText.size()), stored.size(), kJarEntryText.size()});
-  append_little_endian(common, 2, {1, 0});
-  std::string local = "PK\3\4" + common + "a" + stored;
-  std::string directory = "PK\1\2.." + common + std::string(14, '\0') + "a";
+  append_little_endian(common, 4,
+                       {crc32_z(0, text, contents.size()), stored.size(), zip64_size ? UINT32_MAX : contents.size()});
+  std::string extra;
+  if (zip64_size) {
+    append_little_endian(extra, 2, {0xcafe, 0, 1, 8});
+    append_little_endian(extra, 8, {zip64_size});
+  }
+  append_little_endian(common, 2, {1, extra.size()});
+  std::string local = "PK\3\4" + common + "a" + extra + stored;
+  std::string directory = "PK\1\2.." + common + std::string(14, '\0') + "a" + extra;
   std::string end = "PK\5\6";
   append_little_endian(end, 2, {0, 0, 1, 1});
   append_little_endian(end, 4, {directory.size(), local.size()});
@@ -52,6 +58,14 @@ TEST(JarFile, ReadsStoredAndDeflatedEntries) {
     EXPECT_EQ(read_from_archive("#!/bin/sh\n" + make_archive(deflated) + "comment"), kJarEntryText);
     EXPECT_EQ(read_from_archive(make_archive(deflated), "b"), std::nullopt);
   }
+}
+
+TEST(JarFile, TakesSizesFromZip64FieldsButDoesNotTrustThem) {
+  const std::string large(3'000'000, 'x');
+  EXPECT_TRUE(read_from_archive(make_archive(true, large, large.size())) == large);
+  EXPECT_EQ(read_from_archive(make_archive(true, "")), "");
+  for (uint64_t size : {large.size() - 1, large.size() + 1, uint64_t{INT32_MAX}, UINT64_MAX})
+    EXPECT_FALSE(read_from_archive(make_archive(true, large, size))) << size;
 }
 
 TEST(JarFile, DamageNeverGivesWrongContents) {
