@@ -46,5 +46,8 @@ function(weft_add_jar name folder)
   add_dependencies(weft ${name}_jar)
 endfunction()
 
+weft_add_jar(jshell runtime/launcher/jshell)
+add_dependencies(jdk jshell_jar)
+
 include(cmake/litmus.cmake)
 include(cmake/pauses.cmake)

@@ -90,6 +90,15 @@ void fail_launch(const char* message) {
   exit(1);
 }
 
+const char* bound_jdk(const BoundHome& home) {
+  static char jdk[PATH_MAX];
+  if (readlink(format_text("%s/lib/modules", home.path), jdk, sizeof jdk - 1) < 0)
+    fail_launch(format_text("%s/lib/modules is not a link into a JDK; run bin/weft-bind", home.path));
+  split_last_name(jdk);
+  split_last_name(jdk);
+  return jdk;
+}
+
 BoundHome enter_bound_home(char** argv) {
   static char home[PATH_MAX];
   if (readlink("/proc/self/exe", home, sizeof home - 1) < 0)

@@ -20,6 +20,7 @@ struct BoundHome {
 // The home of this executable, bound anew if need be. If this user may not do that, the process starts again from a
 // copy of the home in the user's cache. Exits with a message if there is no JDK.
 BoundHome enter_bound_home(char** argv);
+const char* bound_jdk(const BoundHome& home);
 
 [[gnu::format(printf, 1, 2)]] char* format_text(const char* format, ...);
 [[noreturn]] void fail_launch(const char* message);

@@ -4,6 +4,7 @@
 #include <jni.h>
 
 #include <cstddef>
+#include <cstring>
 #include <iterator>
 
 #include "runtime/launcher/bound_home.h"
@@ -67,6 +68,13 @@ JliList* expand_arguments(const Jli& jli, int argc, char** argv, bool is_tool) {
   return arguments;
 }
 
+const char* with_paths(const char* option, const BoundHome& home) {
+  const char* mark = strchr(option, '<');
+  if (!mark) return option;
+  const char* path = strcmp(mark, "<jdk>") == 0 ? bound_jdk(home) : home.path;
+  return format_text("%.*s%s%s", static_cast<int>(mark - option), option, path, strchr(mark, '>') + 1);
+}
+
 int launch(int argc, char** argv) {
   const BoundHome home = enter_bound_home(argv);
   const char* built_in[std::size(kTools[0].options) + 3];
@@ -74,7 +82,7 @@ int launch(int argc, char** argv) {
   for (const Tool& tool : kTools) {
     if (tool.name != home.program) continue;
     for (const char* option : tool.options) {
-      if (option) built_in[built_in_count++] = option;
+      if (option) built_in[built_in_count++] = with_paths(option, home);
     }
     for (const char* word : {"-J-Xms8m", "-m", tool.main_class}) built_in[built_in_count++] = word;
   }

@@ -9,10 +9,13 @@ namespace weft {
 struct Tool {
   std::string_view name;
   const char* main_class;
-  std::array<const char*, 4> options{};  // As the tool's user would give them.
+  // As the tool's user would give them. A path at the end may start at <home>, this home, or be <jdk>, the JDK's.
+  std::array<const char*, 4> options{};
 };
 
 inline constexpr const char* kAllModules = "-J--add-modules=ALL-DEFAULT";
+// Without jmods, jlink copies from the running home, and refuses files that are not the JDK's.
+inline constexpr const char* kLinksFromJdk = "-J-Djava.home=<jdk>";
 
 inline constexpr Tool kTools[] = {
     {"jar", "jdk.jartool/sun.tools.jar.Main"},
@@ -32,14 +35,14 @@ inline constexpr Tool kTools[] = {
     {"jhsdb", "jdk.hotspot.agent/sun.jvm.hotspot.SALauncher"},
     {"jimage", "jdk.jlink/jdk.tools.jimage.Main"},
     {"jinfo", "jdk.jcmd/sun.tools.jinfo.JInfo"},
-    {"jlink", "jdk.jlink/jdk.tools.jlink.internal.Main", {kAllModules}},
+    {"jlink", "jdk.jlink/jdk.tools.jlink.internal.Main", {kAllModules, kLinksFromJdk}},
     {"jmap", "jdk.jcmd/sun.tools.jmap.JMap"},
     {"jmod", "jdk.jlink/jdk.tools.jmod.Main"},
     {"jnativescan", "jdk.jdeps/com.sun.tools.jnativescan.Main"},
-    {"jpackage", "jdk.jpackage/jdk.jpackage.main.Main"},
+    {"jpackage", "jdk.jpackage/jdk.jpackage.main.Main", {kLinksFromJdk}},
     {"jps", "jdk.jcmd/sun.tools.jps.Jps"},
     {"jrunscript", "java.scripting/com.sun.tools.script.shell.Main", {kAllModules}},
-    {"jshell", "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider"},
+    {"jshell", "weft.jshell/weft.jshell.Main", {"-J--module-path=<home>/lib/weft/jshell.jar"}},
     {"jstack", "jdk.jcmd/sun.tools.jstack.JStack"},
     {"jstat", "jdk.jcmd/sun.tools.jstat.Jstat"},
     {"jstatd", "jdk.jstatd/sun.tools.jstatd.Jstatd"},
