@@ -9,6 +9,7 @@ namespace {
 
 int protection_bits(Protection protection) {
   if (protection == Protection::kNone) return PROT_NONE;
+  if (protection == Protection::kReadExecute) return PROT_READ | PROT_EXEC;
   return PROT_READ | PROT_WRITE | (protection == Protection::kReadWriteExecute ? PROT_EXEC : 0);
 }
 
@@ -45,5 +46,7 @@ void discard_memory(void* start, size_t size) { madvise(start, size, MADV_DONTNE
 void populate_memory(void* start, size_t size) { madvise(start, size, MADV_POPULATE_WRITE); }
 
 void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
+
+void prefer_small_pages(void* start, size_t size) { madvise(start, size, MADV_NOHUGEPAGE); }
 
 }  // namespace weft

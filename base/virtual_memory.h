@@ -14,7 +14,7 @@ inline constexpr uintptr_t kPreferredMetaspace = 0x3000'0000;
 inline constexpr uintptr_t kPreferredCodeCache = 0x7000'0000;
 inline constexpr uintptr_t kPreferredHeap = 0x8000'0000;
 
-enum class Protection { kNone, kReadWrite, kReadWriteExecute };
+enum class Protection { kNone, kReadWrite, kReadExecute, kReadWriteExecute };
 
 // Reservations read as zero and cost memory only once touched. They return null when the kernel refuses.
 std::byte* reserve_memory(size_t size, Protection protection);
@@ -28,5 +28,6 @@ void discard_memory(void* start, size_t size);
 // Takes the page faults now, where the kernel can (Linux 5.14). The contents stay, and others may be using them.
 void populate_memory(void* start, size_t size);
 void prefer_huge_pages(void* start, size_t size);
+void prefer_small_pages(void* start, size_t size);
 
 }  // namespace weft

@@ -62,12 +62,12 @@ endfunction()
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS tests/java/*.java examples/*.java stress/RandomMutator.java)
 file(GLOB_RECURSE native_sources CONFIGURE_DEPENDS tests/java/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
-set(subject "${PROJECT_SOURCE_DIR}/tests/launch/Subject.java")
+set(subjects "${PROJECT_SOURCE_DIR}/tests/launch/Subject.java" "${PROJECT_SOURCE_DIR}/tests/snapshot/Probes.java")
 add_custom_command(
   OUTPUT "${classes}/compiled"
-  COMMAND ${WEFT_HOST_JAVA} "${harness}/CompileEach.java" "${classes}" ${programs} "${subject}"
+  COMMAND ${WEFT_HOST_JAVA} "${harness}/CompileEach.java" "${classes}" ${programs} ${subjects}
   COMMAND "${CMAKE_COMMAND}" -E touch "${classes}/compiled"
-  DEPENDS ${programs} "${subject}" "${harness}/CompileEach.java"
+  DEPENDS ${programs} ${subjects} "${harness}/CompileEach.java"
   COMMENT "Compiling the Java tests"
   VERBATIM)
 add_custom_target(java_tests ALL DEPENDS "${classes}/compiled")
@@ -97,6 +97,11 @@ if(NOT WEFT_SANITIZER)
     add_test(NAME launch/${group}
              COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})
     set_tests_properties(launch/${group} PROPERTIES LABELS launch TIMEOUT 600)
+  endforeach()
+  foreach(group options files runs)
+    add_test(NAME snapshot/${group}
+             COMMAND "${PROJECT_SOURCE_DIR}/tests/snapshot/check-snapshot" "${WEFT_HOME}" "${classes}/Probes" ${group})
+    set_tests_properties(snapshot/${group} PROPERTIES LABELS snapshot TIMEOUT 600)
   endforeach()
   foreach(group effects table scripts)
     add_test(NAME launch/flags-${group}

@@ -74,6 +74,9 @@ add_custom_command(
   OUTPUT "${WEFT_HOME}/.binding"
   COMMAND "${WEFT_HOME}/bin/weft-bind" "${WEFT_HOST_JDK}"
   DEPENDS jvm java weft_zydis "${WEFT_HOME}/bin/weft-bind" "${WEFT_HOST_JDK}/lib/modules"
+          "${WEFT_HOME}/lib/weft/training.jar"
   COMMENT "Binding the home to its JDK"
   VERBATIM)
 add_custom_target(jdk ALL DEPENDS "${WEFT_HOME}/.binding" $<TARGET_NAME_IF_EXISTS:javac>)
+weft_add_jar(training runtime/snapshot/training FOR jdk MAIN weft.snapshot.Training)
+weft_add_jar(jshell runtime/launcher/jshell FOR jdk)

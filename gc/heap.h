@@ -13,6 +13,7 @@
 
 namespace weft {
 
+struct HeapImage;
 class InspectedHeap;
 class UnloadingPace;
 
@@ -56,6 +57,10 @@ class Heap {
   // Sized by `flags`. Null, with the reason in `error`, if the sizes are unusable or cannot be reserved.
   static std::unique_ptr<Heap> create(std::string& error);
   virtual ~Heap() = default;
+
+  // Before anything has been allocated: makes room at kHeapImageAddress for old objects, which the caller then reads
+  // in; see gc/heap_image.h. False if the heap lies elsewhere.
+  virtual bool admit_image(const HeapImage& image) = 0;
 
   // Zeroed memory of an aligned size, or null when even a full collection that clears soft references finds none.
   // A safepoint. The caller makes it an object before its next one.

@@ -22,7 +22,7 @@ size_t percentage_of(size_t memory, double percentage) {
 }
 
 size_t region_size_for(size_t max_heap, const Flags& given) {
-  constexpr size_t kMostRegions = 4096, kFewestRegions = 8, kSmallestRegion = 256 * kKiB, kLargestRegion = 512 * kMiB;
+  constexpr size_t kMostRegions = 4096, kFewestRegions = 8, kLargestRegion = 512 * kMiB;
   // Moving beside the program costs nothing for each region, and small ones waste less behind a large object.
   if (given.UseZGC) return std::max(kSmallestRegion, std::bit_ceil(max_heap / kMostRegions));
   if (size_t requested = given.G1HeapRegionSize) {

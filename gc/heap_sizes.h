@@ -5,8 +5,11 @@
 #include <string>
 
 #include "base/flags.h"
+#include "base/units.h"
 
 namespace weft {
+
+inline constexpr size_t kSmallestRegion = 256 * kKiB;
 
 // The flags that size the heap, checked and completed. Sizes are multiples of `region`.
 struct HeapSizes {

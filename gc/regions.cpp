@@ -44,6 +44,12 @@ bool Regions::is_young(Ref object) const {
   return region.kind == RegionKind::kEden || region.kind == RegionKind::kSurvivor || region.youth > 0;
 }
 
+void Regions::spare_huge_page(std::byte* start) const {
+  auto offset = static_cast<size_t>(start - memory_.data());
+  prefer_small_pages(memory_.data(),
+                     std::min(align_up(offset + kSmallPagePrefix / 2, kSmallPagePrefix), memory_.size()));
+}
+
 Region* Regions::take(RegionKind kind) {
   MutexLock lock(mutex_);
   Region* region = find_free_run(1);

@@ -66,6 +66,9 @@ class Regions {
   std::byte* end_of(const Region& region) const { return region.bottom + region_size(); }
   bool is_young(Ref object) const;
 
+  // Where a short program will make its few objects, which are not worth clearing a huge page.
+  void spare_huge_page(std::byte* start) const;
+
   // Thread-safe. Null if none is free.
   Region* take(RegionKind kind);
   // Thread-safe. Regions for one object; returns the first, or null. The taker then has them zeroed.

@@ -171,7 +171,7 @@ struct SpecialOffsets {
   uint32_t soft_clock;  // A static, in the mirror of `soft_reference`.
   Class* soft_reference;
 };
-inline constinit SpecialOffsets special_offsets{};
+WEFT_IN_SNAPSHOT inline constinit SpecialOffsets special_offsets{};
 
 // Relaxed: it is written before the mirror is published.
 inline Class* class_of_mirror(Ref mirror) {

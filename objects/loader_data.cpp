@@ -21,15 +21,6 @@ constexpr size_t kLargestChunkSize = 64 * kKiB;
 constexpr uint32_t kFirstRootBlockSlots = 6;
 constexpr uint32_t kLargestRootBlockSlots = 254;
 
-// In metaspace, so that compiled code reaches a root through a 32-bit address. The slots follow.
-struct RootBlock {
-  RootBlock* older;
-  uint32_t capacity;
-  Shared<uint32_t> used;
-
-  Ref* slots() { return reinterpret_cast<Ref*>(this + 1); }
-};
-
 // Links are stored with release and read with acquire. An entry that has been unlinked still leads to the older ones.
 constinit std::atomic<LoaderData*> newest_loader_data = nullptr;
 // Relaxed: it changes in a pause, or on the one thread that reads it.
@@ -39,6 +30,15 @@ constinit std::atomic<size_t> unloadable_metaspace = 0;
 constinit thread_local LoaderData::Journal* allocation_journal = nullptr;
 
 }  // namespace
+
+// In metaspace, so that compiled code reaches a root through a 32-bit address. The slots follow.
+struct RootBlock {
+  RootBlock* older;
+  uint32_t capacity;
+  Shared<uint32_t> used;
+
+  Ref* slots() { return reinterpret_cast<Ref*>(this + 1); }
+};
 
 struct LoaderData::Storage {
   explicit Storage(bool can_unload) : unloadable(can_unload) {}
@@ -53,6 +53,12 @@ struct LoaderData::Storage {
       return allocate_in_new_chunk(size, limit);
     top = start + size;
     return reinterpret_cast<void*>(start);
+  }
+
+  void* allocate_regardless(size_t size) REQUIRES(mutex) {
+    void* memory = allocate(size, 8, MetaspaceLimit::kExceed);
+    if (!memory) fatal("no address space below 2 GiB is left for class metadata");
+    return memory;
   }
 
   void* allocate_in_new_chunk(size_t size, MetaspaceLimit limit) REQUIRES(mutex) {
@@ -110,8 +116,8 @@ struct LoaderData::Storage {
   std::vector<std::pair<void (*)(void*), void*>> releases GUARDED_BY(mutex);
 };
 
-LoaderData* LoaderData::create(Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare) {
-  auto* data = new LoaderData;
+LoaderData* LoaderData::create(Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare, void* place) {
+  auto* data = place ? new (place) LoaderData : new LoaderData;
   data->storage_ = new Storage(!permanent);
   data->permanent_ = permanent;
   data->loader_ = data->add_root(loader);
@@ -188,6 +194,11 @@ void* LoaderData::allocate(size_t size, size_t alignment) {
   return block;
 }
 
+void* LoaderData::allocate_regardless(size_t size) {
+  MutexLock lock(storage_->mutex);
+  return storage_->allocate_regardless(size);
+}
+
 void LoaderData::keep_journal(Journal* journal) { allocation_journal = journal; }
 
 void LoaderData::deallocate(void* block, size_t size) {
@@ -203,8 +214,7 @@ Ref* LoaderData::add_root(Ref object) {
   RootBlock* block = storage_->roots.load_relaxed();
   if (!block || block->used.load_relaxed() == block->capacity) {
     uint32_t capacity = block ? std::min(2 * block->capacity + 2, kLargestRootBlockSlots) : kFirstRootBlockSlots;
-    void* memory = storage_->allocate(sizeof(RootBlock) + capacity * sizeof(Ref), 8, MetaspaceLimit::kExceed);
-    if (!memory) fatal("no address space below 2 GiB is left for class metadata");
+    void* memory = storage_->allocate_regardless(sizeof(RootBlock) + capacity * sizeof(Ref));
     block = new (memory) RootBlock{block, capacity, 0};
     storage_->roots.store_release(block);
   }
@@ -222,6 +232,18 @@ void LoaderData::visit_roots(FunctionRef<void(Ref*)> visit) {
   for (RootBlock* block = storage_->roots.load_acquire(); block; block = block->older) {
     for (Ref& root : std::span(block->slots(), block->used.load_acquire())) visit(&root);
   }
+}
+
+std::vector<std::span<std::byte>> LoaderData::chunks() const {
+  MutexLock lock(storage_->mutex);
+  return storage_->chunks;
+}
+
+RootBlock* LoaderData::root_blocks() const { return storage_->roots.load_relaxed(); }
+
+void LoaderData::adopt_root_blocks(RootBlock* blocks) {
+  WEFT_ASSERT(!root_blocks()->older);
+  root_blocks()->older = blocks;
 }
 
 void LoaderData::on_free(void (*release)(void*), void* argument) {

@@ -15,13 +15,16 @@
 
 namespace weft {
 
+struct RootBlock;
 struct Symbol;
 struct LoaderTables;  // Dictionary, packages and modules; see runtime/loading.
 
 class LoaderData {
  public:
-  // Registers a new one, once `prepare` has run. `loader` is null for the boot loader. No safepoint.
-  static LoaderData* create(Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare = [](LoaderData&) {});
+  // Registers a new one, once `prepare` has run. `loader` is null for the boot loader. A permanent one may be given its
+  // `place`. No safepoint.
+  static LoaderData* create(
+      Ref loader, bool permanent, FunctionRef<void(LoaderData&)> prepare = [](LoaderData&) {}, void* place = nullptr);
   // At a safepoint, or where none can intervene.
   static void for_each(FunctionRef<void(LoaderData&)> visit);
   // Leaves off once `visit` gives false. It may reach safepoints, but must do that if unloadings() has changed.
@@ -38,6 +41,8 @@ class LoaderData {
 
   // Zeroed metadata below 2 GiB. Thread-safe, no safepoint. Null when metaspace is exhausted.
   void* allocate(size_t size, size_t alignment = 8);
+  // For the few small records whose making has no way to fail. It passes MaxMetaspaceSize if it must.
+  void* allocate_regardless(size_t size);
   // While one is set, allocate() lists in it the blocks that it gives to this thread.
   using Journal = std::vector<std::span<std::byte>>;
   static void keep_journal(Journal* journal);
@@ -55,6 +60,11 @@ class LoaderData {
   void adopt_symbol(const Symbol* symbol);
   // The metaspace held by all that can be unloaded.
   static size_t unloadable_bytes();
+
+  // For the start-up snapshot, while the VM has one thread. A new loader can adopt the roots of an earlier VM's.
+  std::vector<std::span<std::byte>> chunks() const;
+  RootBlock* root_blocks() const;
+  void adopt_root_blocks(RootBlock* blocks);
 
   // Counts as permanent until unpin(), for as long as no object can keep it live. Called by a Running thread.
   void pin() { pinned_.store_relaxed(true); }

@@ -18,8 +18,8 @@ namespace {
 constexpr size_t kLargestMetaspace = kGiB;
 constexpr size_t kSmallestMetaspace = 64 * kMiB;
 constexpr uintptr_t kLowestMetaspace = 16 * kMiB;
-// Start-up fills 3.5 MB, which in small pages is nearly half of all its page faults. Memory further on is more likely
-// to be given back.
+// Start-up without a snapshot fills 3.5 MB, which in small pages is nearly half of all its page faults. Memory further
+// on is more likely to be given back.
 constexpr size_t kHugePageMetaspace = 16 * kMiB;
 
 // Best fit among freed ranges, which merge with their neighbours. Free memory is always zero.
@@ -68,6 +68,27 @@ class Metaspace {
       }
     }
     add_free(start, static_cast<size_t>(end - start));
+  }
+
+  bool claim_start(size_t size) {
+    MutexLock lock(mutex_);
+    auto* start = reinterpret_cast<std::byte*>(kPreferredMetaspace);
+    auto found = free_by_address_.find(start);
+    if (found == free_by_address_.end() || found->second < size + kSmallestMetaspace) return false;
+    size_t available = found->second;
+    remove_free(start, available);
+    add_free(start + size, available - size);
+    capacity_ -= size;
+    // A short program adds too little to the snapshot for a huge page.
+    size_t small_pages = align_up(size + kMiB, 2 * kMiB);
+    prefer_small_pages(start, small_pages);
+    prefer_huge_pages(start + small_pages, kHugePageMetaspace);
+    return true;
+  }
+
+  std::byte* top() {
+    MutexLock lock(mutex_);
+    return free_by_address_.rbegin()->first;
   }
 
   size_t used() {
@@ -122,5 +143,9 @@ std::span<std::byte> take_metaspace_chunk(size_t size, MetaspaceLimit limit) {
 void return_metaspace_chunk(std::span<std::byte> chunk) { the_metaspace().give_back(chunk); }
 
 size_t metaspace_used_bytes() { return the_metaspace().used(); }
+
+bool claim_start_of_metaspace(size_t size) { return the_metaspace().claim_start(size); }
+
+std::byte* top_of_metaspace() { return the_metaspace().top(); }
 
 }  // namespace weft

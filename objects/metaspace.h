@@ -19,4 +19,10 @@ std::span<std::byte> take_metaspace_chunk(size_t size, MetaspaceLimit limit);
 void return_metaspace_chunk(std::span<std::byte> chunk);
 size_t metaspace_used_bytes();
 
+// For the start-up snapshot. Sets aside that many bytes at kPreferredMetaspace, which count against no limit. False if
+// they are not free.
+bool claim_start_of_metaspace(size_t size);
+// The end of the last chunk that is in use.
+std::byte* top_of_metaspace();
+
 }  // namespace weft

@@ -27,12 +27,13 @@ class alignas(kCacheLineSize) SymbolShard {
     Symbol* symbol = bucket;
     while (symbol && (symbol->hash != hash || symbol->view() != text)) symbol = symbol->next;
     if (!symbol) {
-      auto* memory = static_cast<char*>(::operator new(sizeof(Symbol) + text.size() + 1));
+      size_t size = sizeof(Symbol) + text.size() + 1;
+      auto* memory = static_cast<char*>(allocate_frozen_symbol ? allocate_frozen_symbol(size) : ::operator new(size));
       memory[sizeof(Symbol) + text.copy(memory + sizeof(Symbol), text.size())] = '\0';
       symbol = bucket = new (memory) Symbol{bucket, 0, hash, static_cast<uint32_t>(text.size())};
       ++size_;
     }
-    if (immortal) symbol->owners = kImmortalSymbol;
+    if (immortal || allocate_frozen_symbol) symbol->owners = kImmortalSymbol;
     counted = symbol->owners != kImmortalSymbol;
     if (counted) ++symbol->owners;
     return symbol;
@@ -75,10 +76,15 @@ SymbolShard& symbol_shard_of(uint32_t hash) { return symbol_shards[hash >> (32 -
 
 Symbol* acquire_symbol(std::string_view text, bool immortal, bool& counted) {
   uint32_t hash = hash_text(text);
+  counted = false;
+  if (auto* frozen = frozen_symbols.find<Symbol>(hash, [&](const Symbol& each) { return each.view() == text; }))
+    return frozen;
   return symbol_shard_of(hash).acquire(text, hash, immortal, counted);
 }
 
 }  // namespace
+
+WEFT_IN_SNAPSHOT constinit FrozenIndex frozen_symbols;
 
 uint32_t hash_text(std::string_view text) { return static_cast<uint32_t>(std::hash<std::string_view>()(text)); }
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "objects/frozen_index.h"
+
 namespace weft {
 
 class LoaderData;
@@ -27,6 +29,10 @@ const Symbol* intern(LoaderData& owner, std::string_view text);
 void release_symbol(const Symbol* symbol);
 // What Symbol::hash is for this text.
 uint32_t hash_text(std::string_view text);
+
+extern FrozenIndex frozen_symbols;
+// Set while a snapshot is made: gives the memory of each new symbol, which is then never freed.
+inline constinit void* (*allocate_frozen_symbol)(size_t size) = nullptr;
 
 // For names that a program asks about.
 class TemporarySymbol {

@@ -11,6 +11,7 @@
 #include "base/process_barrier.h"
 #include "gc/g1/invariants.h"
 #include "gc/global_handles.h"
+#include "gc/heap_image.h"
 #include "gc/heap_record.h"
 #include "gc/snapshot_barrier.h"
 #include "gc/tlab.h"
@@ -43,6 +44,16 @@ G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
   root_sources_.add(layout_.references);
   root_sources_.add(global_handle_roots());
   log_heap_start(*this, regions_.memory(), sizes);
+}
+
+bool G1Heap::admit_image(const HeapImage& image) {
+  static_assert(kCardSize % kHeapImageLine == 0 && kHeapImageAlignment % kCardSize == 0);
+  if (!allocate_image(regions_, layout_.old, image.size)) return false;
+  std::byte* start = regions_.memory().data();
+  for (HeapImage::Block block : image.blocks_on_lines)
+    layout_.cards.record_block(start + block.start, start + block.end);
+  layout_.classify_regions();
+  return true;
 }
 
 std::byte* G1Heap::allocate_slow(Thread& self, size_t size) {

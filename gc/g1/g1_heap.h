@@ -23,6 +23,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
  public:
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
+  bool admit_image(const HeapImage& image) override;
   std::byte* allocate_slow(Thread& self, size_t size) override;
   std::byte* allocate_from_reserve(size_t size) override { return layout_.reserve.allocate_zeroed(size); }
   void retire_tlab(Thread& self) override;

@@ -17,7 +17,7 @@
 namespace weft::z {
 
 inline constexpr int kColorBits = 4;
-inline constexpr uint8_t kYoungColors = 0b0011, kOldColors = 0b1100;
+inline constexpr uint8_t kYoungColors = 0b0011, kOldColors = 0b1100, kFirstBadColors = 0b1010;
 // In Colors::reported. Objects are aligned, so no reference has these bits.
 inline constexpr uint8_t kReportsAnyStore = 0x10, kHasMarking = 0x20;
 

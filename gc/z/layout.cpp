@@ -40,7 +40,6 @@ Layout::ColorTables::ColorTables(const Regions& regions) {
   auto* memory = reinterpret_cast<uint8_t*>(
       reserve_memory_within(kPreferredCardTable, 0, kLowAddressLimit, bytes, Protection::kReadWrite));
   if (!memory) fatal("no address space below 2 GiB is left for the collector's tables");
-  constexpr uint8_t kFirstBadColors = 0b1010;
   colors = new (memory) Colors{.bad = kFirstBadColors,
                                .region_shift = regions.shift(),
                                .good = memory + kCacheLineSize,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/flags.h"
 #include "gc/global_handles.h"
+#include "gc/heap_image.h"
 #include "gc/tlab.h"
 #include "threads/hold_ups.h"
 
@@ -21,9 +22,14 @@ ZHeap::ZHeap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
   size_t first = flags.ZCollectionInterval > 0 ? 0 : kFirstWakeUp;
   wake_at_.store(flags.StressConcurrentCycles ? 0 : std::min(first, collector_.policy().young_trigger()),
                  std::memory_order_relaxed);
+  if (flags.DumpSharedSpaces) wake_at_.store(SIZE_MAX, std::memory_order_relaxed);  // Nothing may move.
   root_sources_.add(layout_.references);
   root_sources_.add(global_handle_roots());
   log_heap_start(*this, layout_.regions.memory(), sizes);
+}
+
+bool ZHeap::admit_image(const HeapImage& image) {
+  return allocate_image(layout_.regions, layout_.old_space, image.size);
 }
 
 std::byte* ZHeap::allocate_slow(Thread& self, size_t size) {

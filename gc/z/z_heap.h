@@ -13,6 +13,7 @@ class ZHeap final : public Heap, BackgroundThread::Work, public InspectedHeap {
  public:
   ZHeap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
+  bool admit_image(const HeapImage& image) override;
   std::byte* allocate_slow(Thread& self, size_t size) override;
   std::byte* allocate_from_reserve(size_t size) override { return layout_.reserve.allocate_zeroed(size); }
   void retire_tlab(Thread& self) override;

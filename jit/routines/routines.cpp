@@ -74,6 +74,8 @@ void bind_routines(Class& klass) {
   }
 }
 
+size_t routine_count() { return all_routines().size(); }
+
 std::optional<Slot> run_routine(Thread& self, const Method& method, Slot* locals) {
   const Routine& routine = all_routines()[method.builtin_index - 1];
   pausing_thread = &self;

@@ -46,6 +46,8 @@ const Routine* find_routine(const Method& method);
 
 // For a new boot class: marks the methods that the interpreter is to offer to their routines.
 void bind_routines(Class& klass);
+// Each processor and set of flags that binds other methods, or by other numbers, gives another count.
+size_t routine_count();
 inline bool is_bound_to_routine(const Method& method) {
   return method.builtin_index != 0 && method.kind != MethodKind::kBuiltin;
 }

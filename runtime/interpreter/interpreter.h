@@ -8,6 +8,9 @@
 
 namespace weft {
 
+// Before any method exists: makes the entry of interpreted methods a jump in `page`, so that its address is the same in
+// every run. False if the page cannot be made executable.
+[[nodiscard]] bool enter_interpreter_through(std::byte* page);
 // Sets the entry and the counters of a new method.
 void prepare_method(Method& method);
 // Makes Method::quick_code if it is missing. No safepoint. False if metaspace is exhausted.

@@ -6,6 +6,7 @@
 #include "runtime/invoke/call_sites.h"
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/resolution.h"
+#include "runtime/snapshot/kept_classes.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 
@@ -140,7 +141,7 @@ Result<Field*> link_field_access(Thread& self, InterpretedFrame& frame) {
   if (is_store && field->is_final()) TRY(check_final_store(self, at.method, *field));
   if (is_static) {
     TRY(initialize_class(self, *field->holder));
-    if (field->holder->is_initialized()) publish_opcode(at.pc, static_access(*field, is_store));
+    if (may_skip_initialization(*field, is_store)) publish_opcode(at.pc, static_access(*field, is_store));
   } else if (Quick quick = instance_access(*field, is_store); quick >= Quick::kGetField) {
     publish_opcode(at.pc, quick);
   } else {
@@ -168,7 +169,7 @@ Result<Method*> link_call(Thread& self, InterpretedFrame& frame) {
   }
   if (is_static) {
     TRY(initialize_class(self, *resolved->holder));
-    if (resolved->holder->is_initialized()) publish_opcode(at.pc, Quick::kCallStatic);
+    if (may_skip_initialization(*resolved)) publish_opcode(at.pc, Quick::kCallStatic);
     return resolved;
   }
   if (at.opcode == Opcode::kInvokeSpecial) {
@@ -186,7 +187,7 @@ Result<Ref> link_and_instantiate(Thread& self, InterpretedFrame& frame) {
     return throw_message(self, kInstantiationError, klass->external_name());
   if (klass->shape == Shape::kMirror) return throw_message(self, kIllegalAccessError, klass->external_name());
   TRY(initialize_class(self, *klass));
-  if (klass->is_initialized()) publish_opcode(at.pc, Quick::kNew);
+  if (may_skip_initialization(*klass)) publish_opcode(at.pc, Quick::kNew);
   return new_instance(self, *klass);
 }
 

@@ -1,10 +1,21 @@
 #include "runtime/interpreter/quick_code.h"
 
+#include "base/units.h"
+#include "base/virtual_memory.h"
 #include "objects/loader_data.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/interpreter.h"
 
 namespace weft {
+
+bool enter_interpreter_through(std::byte* page) {
+  constexpr uint8_t kJumpThroughNextWord[] = {0xff, 0x25, 0, 0, 0, 0};
+  std::memcpy(page, kJumpThroughNextWord, sizeof kJumpThroughNextWord);
+  std::memcpy(page + sizeof kJumpThroughNextWord, &frame_transitions.enter_interpreter, sizeof(void*));
+  if (!protect_memory(page, kPageSize, Protection::kReadExecute)) return false;
+  frame_transitions.enter_interpreter = page;
+  return true;
+}
 
 void prepare_method(Method& method) {
   // Relaxed: the method's class is not published yet.

@@ -30,7 +30,7 @@ struct PrimitiveNode {
   Method method;
   PrimitiveNode* next;
 };
-constinit Shared<PrimitiveNode*> primitive_buckets[256];
+WEFT_IN_SNAPSHOT constinit Shared<PrimitiveNode*> primitive_buckets[256];
 
 std::optional<MethodKind> primitive_kind(std::string_view name) {
   constexpr std::pair<std::string_view, MethodKind> kKinds[] = {
@@ -97,6 +97,12 @@ Result<Method*> method_handle_primitive(Thread& self, Method& declared, std::str
   while (!bucket.atomic().compare_exchange_weak(node->next, node, std::memory_order_acq_rel)) {
   }
   return &method;
+}
+
+void for_each_method_handle_primitive(FunctionRef<void(Method&)> visit) {
+  for (const Shared<PrimitiveNode*>& bucket : primitive_buckets) {
+    for (PrimitiveNode* node = bucket.load_acquire(); node; node = node->next) visit(node->method);
+  }
 }
 
 Result<const LinkedCall*> link_dynamic_call(Thread& self, ConstantPool& pool, uint32_t index, Rooted& failure) {

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "objects/class.h"
 #include "threads/handles.h"
 #include "threads/result.h"
@@ -17,5 +18,7 @@ Result<const LinkedCall*> link_dynamic_call(Thread& self, ConstantPool& pool, ui
 Result<> link_polymorphic_call(Thread& self, ConstantPool& pool, uint32_t index, Method& declared);
 // The primitive that `declared` stands for when called with `descriptor`, or null if it is not invokeBasic or linkTo*.
 Result<Method*> method_handle_primitive(Thread& self, Method& declared, std::string_view descriptor);
+// Those that have been made. No safepoint.
+void for_each_method_handle_primitive(FunctionRef<void(Method&)> visit);
 
 }  // namespace weft

@@ -20,6 +20,7 @@
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/management/options.h"
+#include "runtime/snapshot/snapshot.h"
 #include "runtime/tools/tool_files.h"
 
 namespace weft {
@@ -123,6 +124,7 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
     return JNI_EINVAL;
   }
   if (is_exploring()) set_up_exploration_options(parsed_arguments);
+  if (flags.DumpSharedSpaces) set_up_dump_options(parsed_arguments);
   // Sanitizers cannot see the accesses of compiled code.
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
   // Nor can an observer, which also hashes objects where it cannot wait for a bias to be revoked.

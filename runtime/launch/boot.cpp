@@ -16,6 +16,7 @@
 #include "runtime/observation/observer.h"
 #include "runtime/races/races.h"
 #include "runtime/recording/pause_recording.h"
+#include "runtime/snapshot/snapshot.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
@@ -23,6 +24,7 @@
 #include "runtime/threading/thread_object.h"
 #include "runtime/tools/attach_listener.h"
 #include "runtime/tools/library_calls.h"
+#include "sync/thread_sync.h"
 #include "threads/handles.h"
 
 namespace weft {
@@ -55,18 +57,22 @@ Result<R> run_boot_phase(Thread& self, std::string_view name, std::string_view d
 
 Result<> boot_library(Thread& self) {
   TRY(initialize_boot_classes(self, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
+  TRY(set_up_kept_classes(self));
   TRY(create_main_thread_object(self));
   TRY(initialize_boot_classes(self, {"java/lang/Module"}));
   TRY(set_unsafe_constants(self));
   TRY(initialize_boot_classes(self, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(prepare_exhaustion_errors(self));
   TRY(run_boot_phase(self, "initPhase1", "()V"));
-  if (!is_exploring()) start_signal_dispatcher(self);
+  if (!is_exploring() && !flags.DumpSharedSpaces) start_signal_dispatcher(self);
   TRY(initialize_boot_classes(
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   // It reports its own failure, on standard output and without a stack trace.
-  if (TRY(run_boot_phase<int32_t>(self, "initPhase2", "(ZZ)I", false, false)) != 0) exit_vm(1);
+  if (TRY(run_boot_phase<int32_t>(self, "initPhase2", "(ZZ)I", false, false)) != 0 ||
+      !TRY(adjust_archived_modules(self)))
+    exit_vm(1);
   TRY(run_boot_phase(self, "initPhase3", "()V"));
+  if (flags.DumpSharedSpaces) return dump_snapshot(self);
   allow_attach_requests(self);
   return start_agent_if_asked(self);
 }
@@ -98,6 +104,7 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   if (flags.RecordPauses && !start_pause_recording(flags.RecordPauses, error)) fail_initialization(error);
   the_heap = Heap::create(error).release();
   if (!the_heap) fail_initialization(error);
+  open_snapshot();
   java_name_of_thread = read_java_name;
   print_requested_flags();
   for (RootSource* source :
@@ -108,6 +115,8 @@ jint start_vm(const JavaVMInitArgs& init_args) {
   if (flags.ObserveActions || flags.DetectRaces) observe_instructions(flags.DetectRaces);
   Thread* self = attach_native_thread();
   if (!self) fail_initialization("Could not allocate the main thread's stack");
+  // The snapshot's objects take their identity hashes from a range that no thread of a later run has.
+  if (flags.DumpSharedSpaces) sync_of(*self).hash_state = 0;
   if (!start_class_loading(*self, error)) fail_initialization(error);
   if (is_exploring()) start_exploration(*self);
   if (!boot_library(*self).ok()) fail_initialization(describe_boot_failure(self->pending_exception));

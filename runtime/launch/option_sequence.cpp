@@ -145,8 +145,6 @@ OptionParser::Outcome OptionParser::check_combination() {
     }
     flags_.InitialHeapSize = std::max(flags_.MinHeapSize, kMiB);
   }
-  if (flags_.RequireSharedSpaces) return unsupported_option("-Xshare:on");
-  if (flags_.DumpSharedSpaces) return unsupported_option("-Xshare:dump");
   if (flags_.TieredStopAtLevel == 0) flags_.UseCompiler = false;
   if (flags_.DumpPerfMapAtExit) flags_.DumpPerfMap = true;
   return {};

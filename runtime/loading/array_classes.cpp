@@ -20,9 +20,9 @@ namespace {
 constexpr size_t kMaxArrayDimensions = 255;
 
 // Written while the VM has one thread.
-constinit Class* primitive_classes[static_cast<size_t>(BasicType::kVoid) + 1];
-constinit Class* array_interfaces[2];
-constinit ItableEntry array_itable[2] = {};
+WEFT_IN_SNAPSHOT constinit Class* primitive_classes[static_cast<size_t>(BasicType::kVoid) + 1];
+WEFT_IN_SNAPSHOT constinit std::span<Class*> array_interfaces;
+WEFT_IN_SNAPSHOT constinit std::span<ItableEntry> array_itable;
 
 Result<Class*> new_synthetic_class(MetadataDraft& draft, std::string_view name, uint32_t vtable_length) {
   auto* klass =
@@ -88,6 +88,10 @@ Result<Class*> array_class_of(Thread& self, Class& component) {
 }
 
 Result<> create_primitive_classes(Thread& self) {
+  MetadataDraft tables(self, boot_loader_data());
+  array_interfaces = TRY(tables.allocate_array<Class*>(2));
+  array_itable = TRY(tables.allocate_array<ItableEntry>(2));
+  tables.keep();
   array_interfaces[0] = TRY(load_class(self, boot_loader_data(), "java/lang/Cloneable"));
   array_interfaces[1] = TRY(load_class(self, boot_loader_data(), "java/io/Serializable"));
   for (size_t i = 0; i < std::size(array_interfaces); ++i) {

@@ -251,7 +251,9 @@ Result<Class*> define_class(Thread& self, LoaderData& loader, const ClassDefinit
 Result<Class*> define_hidden_class(Thread& self, LoaderData& loader, const ClassDefinition& definition,
                                    const HiddenClassOptions& options) {
   unload_classes_if_due(self);
-  if (options.is_strong) return define_hidden_class_in(self, loader.tables->owner, definition, options);
+  bool joins_snapshot = flags.DumpSharedSpaces && !loader.loader();
+  if (options.is_strong || joins_snapshot)
+    return define_hidden_class_in(self, loader.tables->owner, definition, options);
   LoaderData& own = *LoaderData::create(loader.loader(), false, [&](LoaderData& data) { data.tables = loader.tables; });
   own.pin();
   Result<Class*> klass = define_hidden_class_in(self, own, definition, options);

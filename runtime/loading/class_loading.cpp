@@ -1,5 +1,6 @@
 #include "runtime/loading/class_loading.h"
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "gc/concurrent_unloading.h"
 #include "runtime/interpreter/calls.h"
@@ -12,6 +13,7 @@
 #include "runtime/loading/known.h"
 #include "runtime/loading/mirrors.h"
 #include "runtime/loading/module_definition.h"
+#include "runtime/snapshot/snapshot.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/strings.h"
 
@@ -55,6 +57,10 @@ Result<Class*> find_boot_class(Thread& self, std::string_view name) {
   definition.name = name;
   definition.bytes = file->bytes;
   definition.bytes_are_permanent = file->storage.empty();
+  if (flags.DumpSharedSpaces) {
+    definition.bytes = copy_to_snapshot(file->bytes);
+    definition.bytes_are_permanent = true;
+  }
   definition.may_exist = true;
   definition.boot_path_entry = file->path_entry ? file->path_entry : "";
   std::string source;
@@ -115,8 +121,12 @@ class LoadingRoots final : public RootSource {
 
 bool start_class_loading(Thread& self, std::string& error) {
   if (!open_boot_class_path(error)) return false;
-  create_boot_loader_data();
+  create_boot_loader_data(place_of_boot_loader());
   create_base_module(*boot_loader_data().tables);
+  if (is_using_snapshot()) {
+    adopt_snapshot_classes();
+    return true;
+  }
   if (load_first_classes(self).ok()) return true;
   error = "Unable to load the first classes of java.base";
   return false;

@@ -12,8 +12,8 @@
 
 namespace weft {
 
-// Opens the runtime image and loads Object, Class, String, the primitive classes and their arrays, with mirrors.
-// Runs no Java code. Returns false with the reason in `error`.
+// Opens the runtime image, and takes over the snapshot's classes or else loads Object, Class, String, the primitive
+// classes and their arrays, with mirrors. Runs no Java code. Returns false with the reason in `error`.
 bool start_class_loading(Thread& self, std::string& error);
 RootSource& class_loading_roots();
 

@@ -12,10 +12,12 @@ void insert_class(std::vector<Shared<Class*>>& table, Class& klass) {
 }  // namespace
 
 Class* Dictionary::find(std::string_view name) const {
+  uint32_t hash = hash_text(name);
+  if (auto* klass = frozen.find<Class>(hash, [&](const Class& each) { return each.name->view() == name; }))
+    return klass;
   // Both acquires pair with the releases of add(): they publish the table and the class.
   const Table* table = current_.load(std::memory_order_acquire);
   if (!table) return nullptr;
-  uint32_t hash = hash_text(name);
   for (size_t slot = hash;; ++slot) {
     Class* klass = (*table)[slot & (table->size() - 1)].load_acquire();
     if (!klass || (klass->name->hash == hash && klass->name->view() == name)) return klass;

@@ -18,6 +18,8 @@ class Dictionary {
   // Publishes `klass`, whose name is not in use.
   void add(Class& klass);
 
+  FrozenIndex frozen;  // Set before any other thread starts.
+
  private:
   // Open addressing, at most half full.
   using Table = std::vector<Shared<Class*>>;

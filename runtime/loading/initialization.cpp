@@ -4,6 +4,7 @@
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/keyed_lock.h"
 #include "runtime/loading/known.h"
+#include "runtime/snapshot/kept_classes.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/support/failure_summary.h"
@@ -76,6 +77,7 @@ Thrown wrap_initializer_failure(Thread& self) {
 Result<> run_initialization(Thread& self, Class& klass) {
   TRY(assign_constant_values(self, klass));
   TRY(initialize_supertypes(self, klass));
+  InitializerWatch watch(klass);
   return run_class_initializer(self, klass);
 }
 

@@ -21,13 +21,16 @@ constinit Mutex loader_creation_mutex;
 // A virtual thread is pinned while it loads classes.
 constinit thread_local const LoadingStep* innermost_loading_step = nullptr;
 
-LoaderData& new_loader_data(Ref loader, LoaderKind kind, bool permanent) {
+LoaderData& new_loader_data(Ref loader, LoaderKind kind, bool permanent, void* place = nullptr) {
   using Holder = std::shared_ptr<LoaderTables>;
-  return *LoaderData::create(loader, permanent, [&](LoaderData& data) {
-    Holder tables = std::make_shared<LoaderTables>(data, kind);
-    data.tables = tables.get();
-    data.on_free([](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(std::move(tables)));
-  });
+  return *LoaderData::create(
+      loader, permanent,
+      [&](LoaderData& data) {
+        Holder tables = std::make_shared<LoaderTables>(data, kind);
+        data.tables = tables.get();
+        data.on_free([](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(std::move(tables)));
+      },
+      place);
 }
 
 void keep_alive(LoaderTables& keeper, const LoaderTables& kept) {
@@ -38,7 +41,9 @@ void keep_alive(LoaderTables& keeper, const LoaderTables& kept) {
 
 }  // namespace
 
-void create_boot_loader_data() { the_boot_loader_data = &new_loader_data(nullptr, LoaderKind::kBoot, true); }
+void create_boot_loader_data(void* place) {
+  the_boot_loader_data = &new_loader_data(nullptr, LoaderKind::kBoot, true, place);
+}
 
 LoaderData& boot_loader_data() { return *the_boot_loader_data; }
 

@@ -35,14 +35,15 @@ struct LoaderTables : std::enable_shared_from_this<LoaderTables> {
   Mutex mutex;
   // The keys point into the values.
   std::unordered_map<std::string_view, std::unique_ptr<Module>> modules GUARDED_BY(mutex);
-  std::unordered_map<std::string_view, std::unique_ptr<Package>> packages GUARDED_BY(mutex);
+  std::unordered_map<std::string_view, Package*> packages GUARDED_BY(mutex);
   std::unordered_map<std::string, std::shared_ptr<ConstraintSet>> constraints GUARDED_BY(mutex);
   // The loaders that this one holds a root to.
   std::unordered_set<const LoaderTables*> kept_alive GUARDED_BY(mutex);
 };
 
 inline LoaderTables& defining_loader_of(const Class& klass) { return *klass.loader_data->tables; }
-void create_boot_loader_data();
+// At `place`, unless that is null.
+void create_boot_loader_data(void* place);
 // Null for a loader that the VM has not met.
 LoaderData* existing_loader_data(Ref loader);
 

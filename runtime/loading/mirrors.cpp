@@ -1,5 +1,6 @@
 #include "runtime/loading/mirrors.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "gc/heap.h"
@@ -20,7 +21,7 @@ constinit KnownField<uint16_t> mirror_modifiers_field("java/lang/Class", "modifi
 constinit KnownField<bool> mirror_primitive_field("java/lang/Class", "primitive");
 
 // Both change only while the VM has one thread.
-constinit const Class* class_of_mirrors = nullptr;
+WEFT_IN_SNAPSHOT constinit const Class* class_of_mirrors = nullptr;
 constinit std::vector<Class*> classes_without_mirrors;
 
 // A nested class has the flags of its entry in InnerClasses (JVMS 4.7.6).
@@ -84,6 +85,9 @@ void set_boot_module_object(Module& module, Ref object) {
   Ref* root = boot.add_root(object);
   MutexLock lock(boot.tables->mutex);
   module.root.store_release(root);
+  // This spares a look at each of the snapshot's classes.
+  if (std::ranges::none_of(boot.tables->packages, [&](const auto& each) { return each.second->module == &module; }))
+    return;
   for (Class* klass = boot.classes.load_relaxed(); klass; klass = klass->next_in_loader) {
     if (&module_of(*klass) == &module) mirror_module_field.set(klass->mirror(), object);
   }

@@ -27,6 +27,8 @@ struct ModuleDefinition {
   std::vector<std::string> packages;  // With slashes.
 };
 Result<> define_module(Thread& self, Ref object, ModuleDefinition definition);
+// The same for a module of the snapshot, which has the records of its packages already.
+Module& restore_module(Ref* object, std::string_view name, std::span<Package* const> packages);
 
 // A null `other` or `reader` stands for all unnamed modules.
 void add_read(Module& reader, const Module* other);

@@ -26,12 +26,16 @@ Module& add_module(LoaderTables& loader, std::string name) REQUIRES(loader.mutex
   return *loader.modules.emplace(key, std::move(module)).first->second;
 }
 
-Package& add_package(LoaderTables& loader, std::string name, Module& module) REQUIRES(loader.mutex) {
-  auto package = std::make_unique<Package>();
-  package->name = std::move(name);
-  package->module = &module;
-  std::string_view key = package->name;
-  return *loader.packages.emplace(key, std::move(package)).first->second;
+// `module` gets the package unless the loader has it already.
+Package& ensure_package(LoaderTables& loader, std::string_view name, Module& module) REQUIRES(loader.mutex) {
+  if (auto found = loader.packages.find(name); found != loader.packages.end()) return *found->second;
+  // The snapshot has only the boot loader's metadata, but the packages of all three built-in loaders.
+  LoaderData& owner = loader.owner.is_immortal() ? boot_loader_data() : loader.owner;
+  auto* memory = static_cast<char*>(owner.allocate_regardless(sizeof(Package) + name.size() + 1));
+  char* text = memory + sizeof(Package);
+  auto* package = new (memory) Package{.name = {text, name.copy(text, name.size())}, .module = &module};
+  loader.packages.emplace(package->name, package);
+  return *package;
 }
 
 // For a package that no module has claimed.
@@ -78,7 +82,7 @@ bool is_exported_to(const Package& package, const Module& reader) {
   if (package.exported_to_all.load(std::memory_order_relaxed)) return true;
   if (!reader.is_named() && package.exported_to_unnamed.load(std::memory_order_relaxed)) return true;
   MutexLock lock(owner.mutex);
-  return package.exported_to.contains(&reader);
+  return owner.qualified_exports.contains({&package, &reader});
 }
 
 void create_base_module(LoaderTables& boot) {
@@ -89,15 +93,13 @@ void create_base_module(LoaderTables& boot) {
 Package& package_for_class(LoaderTables& loader, std::string_view class_name) {
   std::string_view name = package_name_of(class_name);
   MutexLock lock(loader.mutex);
-  auto found = loader.packages.find(name);
-  if (found != loader.packages.end()) return *found->second;
-  return add_package(loader, std::string(name), default_module_of(loader));
+  return ensure_package(loader, name, default_module_of(loader));
 }
 
 Package* find_package(LoaderTables& loader, std::string_view name) {
   MutexLock lock(loader.mutex);
   auto found = loader.packages.find(name);
-  return found == loader.packages.end() ? nullptr : found->second.get();
+  return found == loader.packages.end() ? nullptr : found->second;
 }
 
 const Module& boot_module_for_class(std::string_view class_name) {
@@ -132,13 +134,26 @@ Result<> define_module(Thread& self, Ref object, ModuleDefinition definition) {
         module.is_open = definition.is_open;
         module.root.store_release(loader.owner.add_root(object));
       }
-      for (std::string& name : definition.packages) add_package(loader, std::move(name), module);
+      for (const std::string& name : definition.packages) ensure_package(loader, name, module);
       module_record_field.set(object, &module);
     }
   }
   if (!conflict.empty()) return throw_message(self, kIllegalStateException, conflict);
   if (is_base) set_boot_module_object(*base_module, object);
   return {};
+}
+
+Module& restore_module(Ref* object, std::string_view name, std::span<Package* const> packages) {
+  LoaderTables& loader = *loader_data_of(module_loader_field.get(*object)).tables;
+  MutexLock lock(loader.mutex);
+  Module& module = name == base_module->name ? *base_module : add_module(loader, std::string(name));
+  module.root.store_release(object);
+  module_record_field.set(*object, &module);
+  for (Package* package : packages) {
+    package->module = &module;
+    loader.packages.emplace(package->name, package);
+  }
+  return module;
 }
 
 void add_read(Module& reader, const Module* other) {
@@ -156,7 +171,7 @@ void add_export(Package& package, const Module* reader) {
     return;
   }
   MutexLock lock(package.module->mutex);
-  package.exported_to.insert(reader);
+  package.module->qualified_exports.emplace(&package, reader);
 }
 
 void forget_unloaded_modules(LoaderTables& survivor) {
@@ -165,10 +180,7 @@ void forget_unloaded_modules(LoaderTables& survivor) {
   for (auto& [name, module] : survivor.modules) {
     MutexLock module_lock(module->mutex);
     std::erase_if(module->reads, is_unloaded);
-  }
-  for (auto& [name, package] : survivor.packages) {
-    MutexLock module_lock(package->module->mutex);
-    std::erase_if(package->exported_to, is_unloaded);
+    std::erase_if(module->qualified_exports, [&](const auto& each) { return is_unloaded(each.second); });
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -28,21 +29,20 @@ struct Module {
   bool is_open = false;
   Shared<Ref*> root;
 
-  // Also guards the qualified exports of the module's packages.
   mutable Mutex mutex;
   bool reads_all_unnamed GUARDED_BY(mutex) = false;
   std::unordered_set<const Module*> reads GUARDED_BY(mutex);
+  std::set<std::pair<const Package*, const Module*>> qualified_exports GUARDED_BY(mutex);
 };
 
 // Two classes are in the same run-time package exactly if their Class::package is the same. An array class has its
-// element's, and a primitive class java.lang.
+// element's, and a primitive class java.lang. It lies in metaspace.
 struct Package {
-  std::string name;  // With slashes. Empty for the unnamed package.
+  std::string_view name;  // With slashes, and a zero byte after it. Empty for the unnamed package.
   Module* module = nullptr;
   // These only go from false to true, and guard no other data.
   std::atomic<bool> exported_to_all = false;
   std::atomic<bool> exported_to_unnamed = false;
-  std::unordered_set<const Module*> exported_to;
   // Of a boot package: where its first class came from, or null while it has none.
   std::atomic<const char*> source = nullptr;
 };

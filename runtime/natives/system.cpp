@@ -91,10 +91,4 @@ JVM_EXPORT int jio_vfprintf(FILE* stream, const char* format, va_list values) {
   return std::vfprintf(stream, format, values);
 }
 
-// Class data sharing, as a VM answers when it neither uses nor dumps an archive.
-JVM_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
-JVM_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
-JVM_EXPORT void JVM_InitializeFromArchive(JNIEnv*, jclass) {}
-JVM_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv*, jclass) { return JNI_FALSE; }
-
 }  // namespace weft

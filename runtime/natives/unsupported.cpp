@@ -15,12 +15,11 @@ jobject throw_unsupported_function(JNIEnv* env, std::string_view feature, const 
 }
 
 jobject throw_no_archive(JNIEnv* env, const char* function = __builtin_FUNCTION()) {
-  return throw_unsupported_function(env, "class data sharing", function);
+  return throw_unsupported_function(env, "archives of application classes", function);
 }
 
 }  // namespace
 
-JVM_EXPORT void JVM_DefineArchivedModules(JNIEnv* env) { throw_no_archive(env); }
 JVM_EXPORT void JVM_DumpClassListToFile(JNIEnv* env) { throw_no_archive(env); }
 JVM_EXPORT void JVM_DumpDynamicArchive(JNIEnv* env) { throw_no_archive(env); }
 JVM_EXPORT void JVM_LogLambdaFormInvoker(JNIEnv* env) { throw_no_archive(env); }

@@ -68,9 +68,12 @@ class InternTable final : public RootSource {
   // The interned string with these contents, or else `candidate`, which is entered unless it is null.
   Ref find_or_add(const StringContents& contents, Ref candidate) {
     uint32_t hash = hash_text(contents.bytes);
+    auto matches = [&](Ref string) { return contents_of(string) == contents; };
+    if (const Ref* root = frozen_strings.find<Ref>(hash, [&](const Ref& each) { return matches(load_root(&each)); }))
+      return load_root(root);
     Shard& shard = shards_[hash >> (32 - kShardBits)];
     MutexLock lock(shard.mutex);
-    if (Ref known = shard.strings.find(hash, [&](Ref string) { return contents_of(string) == contents; })) return known;
+    if (Ref known = shard.strings.find(hash, matches)) return known;
     if (candidate) shard.strings.add(hash, candidate);
     return candidate;
   }
@@ -110,6 +113,8 @@ InternTable& intern_table() {
 
 }  // namespace
 
+WEFT_IN_SNAPSHOT constinit FrozenIndex frozen_strings;
+
 Result<Ref> new_string(Thread& self, std::string_view text) { return new_string_with(self, contents_of(text)); }
 
 Result<Ref> new_string(Thread& self, std::u16string_view text) { return new_string_with(self, contents_of(text)); }
@@ -130,6 +135,12 @@ Result<Ref> intern_string(Thread& self, std::string_view text) {
 }
 
 Result<Ref> intern_string(Thread&, Ref string) { return intern_table().find_or_add(contents_of(string), string); }
+
+std::optional<uint32_t> hash_if_interned(Ref string) {
+  StringContents contents = contents_of(string);
+  if (intern_table().find_or_add(contents, nullptr) != string) return std::nullopt;
+  return hash_text(contents.bytes);
+}
 
 int32_t string_length(Ref string) {
   Ref value = string_value_field.get(string);

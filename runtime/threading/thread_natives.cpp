@@ -94,6 +94,7 @@ const BuiltinClass kThreadBuiltins("java/lang/Thread",
 }  // namespace
 
 JVM_EXPORT void JVM_StartThread(JNIEnv* env, jobject thread) {
+  if (flags.DumpSharedSpaces) return;  // With one thread, every snapshot comes out the same.
   in_vm(env, [&](Thread& self) { return start_java_thread(self, from_jni(thread)); });
 }
 

@@ -79,7 +79,7 @@ public class PlatformBeans {
         check(old.getCollectionUsage().getUsed() > 0 && old.getPeakUsage().getUsed() >= size, "the old pool");
         old.resetPeakUsage();
         check(old.getPeakUsage().getUsed() < size, "the peak is reset");
-        check(memory.getNonHeapMemoryUsage().getUsed() > 1 << 20, "metadata is counted");
+        check(memory.getNonHeapMemoryUsage().getUsed() > 1 << 17, "metadata is counted");
     }
 
     static long bytesOfArray(int length) {
