@@ -30,6 +30,12 @@ bool hierarchy_allows(const Assumption& assumption) {
   return assumption.kind != Assumption::Kind::kNotOverridden || !assumption.method->is_overridden.load_relaxed();
 }
 
+// What the code that makes an assumption is filed under, so that a new class meets only the code that it breaks. It is
+// null for call sites.
+const void* context_of(const Assumption& assumption) {
+  return assumption.method ? static_cast<const void*>(assumption.method) : assumption.klass;
+}
+
 template <typename Visit>
 void for_each_compiled_frame(Thread& thread, Visit&& visit) {
   for (FrameIterator frames(thread.last_frame); !frames.done(); frames.next()) {
@@ -62,7 +68,7 @@ class CodeRegistry final : public RootSource {
     all_.push_back(code);
     with_young_constants_.push_back(code);
     for (const Assumption& assumption : record.assumptions) {
-      std::vector<CompiledCode*>& dependents = dependents_[assumption.klass];
+      std::vector<CompiledCode*>& dependents = dependents_[context_of(assumption)];
       if (dependents.empty() || dependents.back() != code) dependents.push_back(code);
     }
     Method& method = *code->method;
@@ -121,8 +127,8 @@ class CodeRegistry final : public RootSource {
     return retire_locked(code);
   }
 
-  // `context` is what the assumptions in question are filed under. Returns whether frames need patching.
-  bool break_dependents(const Class* context, FunctionRef<bool(CompiledCode&, const Assumption&)> has_failed) {
+  // Returns whether frames need patching.
+  bool break_dependents(const void* context, FunctionRef<bool(CompiledCode&, const Assumption&)> has_failed) {
     MutexLock lock(mutex_);
     auto found = dependents_.find(context);
     if (found == dependents_.end()) return false;
@@ -133,7 +139,7 @@ class CodeRegistry final : public RootSource {
       uint64_t broken_in = record.broken_in_round.load(std::memory_order_relaxed);
       if (broken_in != 0 && broken_in <= patched_rounds_) return true;
       auto fails = [&](const Assumption& assumption) {
-        return assumption.klass == context && has_failed(*code, assumption);
+        return context_of(assumption) == context && has_failed(*code, assumption);
       };
       if (std::none_of(record.assumptions.begin(), record.assumptions.end(), fails)) return false;
       // Relaxed: the handshake that follows publishes it.
@@ -267,11 +273,12 @@ class CodeRegistry final : public RootSource {
   // and cleared in the pause.
   bool are_barriers_held() const { return are_barriers_held_.load(std::memory_order_relaxed); }
 
-  // Moves `position` to the start of the slice.
+  // Moves `position` to the start of the slice. Unlisting what a slice yields is a pass over all code, so slices are
+  // few.
   std::span<CompiledCode*> slice_before(size_t& position) REQUIRES(mutex_) {
-    constexpr size_t kCodesPerSlice = 64;
+    constexpr size_t kFewestCodesPerSlice = 64, kMostSlices = 64;
     size_t end = std::min(position, all_.size());
-    position = end - std::min(end, kCodesPerSlice);
+    position = end - std::min(end, std::max(kFewestCodesPerSlice, all_.size() / kMostSlices));
     return std::span(all_).subspan(position, end - position);
   }
 
@@ -321,13 +328,13 @@ class CodeRegistry final : public RootSource {
     auto is_dead = [&](CompiledCode* code) { return std::ranges::binary_search(dead, code); };
     std::erase_if(all_, is_dead);
     std::erase_if(with_young_constants_, is_dead);
-    std::unordered_set<const Class*> contexts;
+    std::unordered_set<const void*> contexts;
     for (CompiledCode* code : dead) {
       retire_for_dead_constant(*code);
       retired_bytes_ -= code->blob.size();
-      for (const Assumption& assumption : code->record->assumptions) contexts.insert(assumption.klass);
+      for (const Assumption& assumption : code->record->assumptions) contexts.insert(context_of(assumption));
     }
-    for (const Class* context : contexts) {
+    for (const void* context : contexts) {
       std::erase_if(dependents_[context], is_dead);
       if (dependents_[context].empty()) dependents_.erase(context);
     }
@@ -338,8 +345,7 @@ class CodeRegistry final : public RootSource {
   // Code only ever moves towards the front, so a walk from the back misses none while it lets go of the lock.
   std::vector<CompiledCode*> all_ GUARDED_BY(mutex_);
   std::vector<CompiledCode*> with_young_constants_ GUARDED_BY(mutex_);
-  // By Assumption::klass, which is null for call sites.
-  std::unordered_map<const Class*, std::vector<CompiledCode*>> dependents_ GUARDED_BY(mutex_);
+  std::unordered_map<const void*, std::vector<CompiledCode*>> dependents_ GUARDED_BY(mutex_);
   std::unordered_multimap<const Method*, CompiledCode*> osr_entries_ GUARDED_BY(mutex_);
   // Handshakes that patch frames.
   uint64_t begun_rounds_ GUARDED_BY(mutex_) = 0;
@@ -389,11 +395,13 @@ void reclaim_cold_code(Thread& self) {
 }
 
 void on_class_added(Thread& self, Class& klass) {
-  if (klass.is_interface()) return;
-  bool must_patch = false;
-  for (const Class* super = klass.super; super; super = super->super) {
-    must_patch |= code_registry().break_dependents(
-        super, [](CompiledCode&, const Assumption& assumption) { return !hierarchy_allows(assumption); });
+  if (klass.is_interface() || !klass.super) return;
+  // Whatever else was assumed of the supertypes had been broken before the superclass was published.
+  auto has_failed = [](CompiledCode&, const Assumption& assumption) { return !hierarchy_allows(assumption); };
+  bool must_patch = code_registry().break_dependents(klass.super, has_failed);
+  for (uint32_t slot = 0; slot < klass.super->vtable_length; ++slot) {
+    const Method* inherited = klass.super->vtable()[slot];
+    if (klass.vtable()[slot] != inherited) must_patch |= code_registry().break_dependents(inherited, has_failed);
   }
   if (must_patch) code_registry().patch_broken_frames(self);
 }

@@ -27,7 +27,7 @@ import java.util.function.ToLongFunction;
 public class TenTimes {
     enum Load {
         PLATFORM_THREADS(1_000), VIRTUAL_THREADS(50_000), ONE_LOADER(10_000), MANY_LOADERS(10_000), HIDDEN_CLASSES(10_000),
-        HOT_SUBCLASSES(3_000), HEAP(100);
+        HOT_SUBCLASSES(10_000), HEAP(100);
 
         final int size; // The smaller one.
 
