@@ -41,9 +41,9 @@ class CompileQueue {
 
  private:
   using Key = std::pair<Method*, std::optional<uint32_t>>;
-  // It lasts until it has been compiled.
+  // It lasts until its turn is over. Its method may be unloaded while it waits, and another may come to have that key.
   struct Task {
-    Ref* holder;  // Keeps the method loaded.
+    Ref* holder;  // A weak handle of the method's class.
     int64_t requested_at;
     bool is_claimed = false;
   };
@@ -55,7 +55,10 @@ class CompileQueue {
     bool has_code = !key.second && key.first->compiled.load_relaxed();
     auto [entry, is_new] = tasks_.try_emplace(key, Task{nullptr, now});
     Task& task = entry->second;
-    if (is_new) task.holder = new_global_handle(key.first->holder->mirror());
+    if (is_new)
+      task.holder = new_weak_handle(key.first->holder->mirror());
+    else if (!peek_weak_handle(task.holder))
+      reset_weak_handle(task.holder, key.first->holder->mirror());
     bool is_overdue = !flags.BackgroundCompilation || (!has_code && now - task.requested_at > kPatienceNanos);
     if (can_compile && is_overdue && !std::exchange(task.is_claimed, true)) return true;
     if (!is_new) return false;
@@ -78,11 +81,16 @@ class CompileQueue {
     }
   }
 
+  Ref holder_of_claimed(const Key& key) {
+    MutexLock lock(mutex_);
+    return load_weak_handle(tasks_.find(key)->second.holder);
+  }
+
   void run(Thread& self, const Key& key) {
-    compile(self, {*key.first, key.second});
+    if (Rooted holder(self, holder_of_claimed(key)); holder.get()) compile(self, {*key.first, key.second});
     {
       MutexLock lock(mutex_);
-      delete_global_handle(tasks_.extract(key).mapped().holder);
+      delete_weak_handle(tasks_.extract(key).mapped().holder);
       task_done_.notify_all();
     }
     sweep_retired_code(self);
