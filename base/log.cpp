@@ -35,9 +35,19 @@ uint32_t topics_of(const LogOutputConfig& output, LogLevel level) {
   return topics;
 }
 
+int print_through_hook(FILE* stream, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int result = print_hook(stream, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
 }  // namespace
 
 bool write_fully(int file, std::string_view text) {
+  if (print_hook && (file == STDOUT_FILENO || file == STDERR_FILENO))
+    return print_through_hook(file == STDOUT_FILENO ? stdout : stderr, "%.*s", static_cast<int>(text.size()), text.data()) >= 0;
   while (!text.empty()) {
     const ssize_t written = write(file, text.data(), text.size());
     if (written < 0 && errno != EINTR) return false;

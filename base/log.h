@@ -1,12 +1,17 @@
 // What the VM tells its user. Each call writes whole lines at once, so threads do not interleave.
 #pragma once
 
+#include <cstdarg>
 #include <cstdint>
+#include <cstdio>
 #include <string_view>
 
 namespace weft {
 
 inline constexpr std::string_view kVmName = "Weft 64-Bit Server VM";
+
+// An embedding program's, for all that the VM itself writes to standard output and error. Set while the VM starts.
+inline constinit int (*print_hook)(FILE* stream, const char* format, va_list arguments) = nullptr;
 
 // Unbuffered and async-signal-safe. False, with errno set, if the file refuses.
 bool write_fully(int file, std::string_view text);

@@ -65,7 +65,10 @@ struct JniCalls {
   static T perform(JNIEnv* env, Target target, jmethodID method, JniArguments arguments) {
     return in_vm(env, [&](Thread& self) {
       Result<Slot> result = perform_jni_call(self, kKind, target, method_from_jni(method), arguments);
-      return native_from_slot<T>(self, result.ok() ? result.value() : 0);
+      // Libraries call CallObjectMethod for any method whose result they ignore.
+      bool is_no_object = std::is_same_v<T, jobject> && kKind != JniCall::kConstruct &&
+                          method_from_jni(method).result_type != BasicType::kReference;
+      return native_from_slot<T>(self, result.ok() && !is_no_object ? result.value() : 0);
     });
   }
 

@@ -1,5 +1,9 @@
-#include <cstdio>
+#include <unistd.h>
 
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/log.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/jni/functions.h"
 #include "runtime/loading/known.h"
@@ -75,7 +79,8 @@ void exception_describe(JNIEnv* env) {
 }
 
 void report_fatal_error(JNIEnv*, const char* message) {
-  fatal(fmt::format("FATAL ERROR in native method: {}", message ? message : ""));
+  write_fully(STDOUT_FILENO, fmt::format("FATAL ERROR in native method: {}\n", message ? message : ""));
+  std::abort();  // The crash handler adds the thread and its frames.
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cfenv>
+
 #include "runtime/jni/entry.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/support/exceptions.h"
@@ -41,7 +43,11 @@ bool is_supported_jni_version(int version) {
 }
 
 JVM_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure) {
+  // A library that was built with -ffast-math turns subnormal numbers off as it loads.
+  std::fenv_t arithmetic;
+  std::fegetenv(&arithmetic);
   void* library = dlopen(path, RTLD_LAZY);
+  std::fesetenv(&arithmetic);
   if (!library && throw_on_failure) {
     std::string message = fmt::format("{}: {}", path, dlerror());
     in_vm(env_of(*Thread::current()),

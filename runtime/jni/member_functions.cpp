@@ -1,5 +1,6 @@
 // Method and field identifiers, field access, and the registration of native methods.
 #include "gc/access.h"
+#include "runtime/agents/transformers.h"
 #include "runtime/jni/functions.h"
 #include "runtime/jni/values.h"
 #include "runtime/loading/class_loading.h"
@@ -93,6 +94,7 @@ Result<> register_native(Thread& self, Class& klass, const JNINativeMethod& entr
     return throw_new(self, kNoSuchMethodError, "Method '{}.{}{}' name or signature does not match",
                      klass.external_name(), entry.name, entry.signature);
   }
+  if (Method* wrapped = method->is_native() ? nullptr : native_wrapped_by(*method)) method = wrapped;
   if (!method->is_native())
     return throw_new(self, kNoSuchMethodError, "Method '{}' is not declared as native", describe_method(*method));
   // Pairs with the acquire in native_function_of. A builtin never looks at its function.

@@ -1,6 +1,7 @@
 #include "runtime/jni/native_lookup.h"
 
 #include "objects/loader_data.h"
+#include "runtime/agents/transformers.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/jni/libraries.h"
 #include "runtime/loading/known.h"
@@ -29,6 +30,23 @@ Result<void*> find_in_loaded_libraries(Thread& self, const Method& method, const
   return call<void*>(self, *find_native, holder.loader_data->loader(), holder.mirror(), symbol_string.get(), name);
 }
 
+Result<void*> find_function_named_for(Thread& self, const Method& method) {
+  std::string_view class_name = method.holder->name->view();
+  const std::string symbols[] = {short_native_name(class_name, method.name->view()),
+                                 long_native_name(class_name, method.name->view(), method.descriptor->view())};
+  // libjava comes first for both names, as it serves classes long before ClassLoader can run.
+  if (!method.holder->loader_data->loader()) {
+    for (const std::string& symbol : symbols) {
+      if (void* function = find_in_java_library(self, symbol)) return function;
+    }
+  }
+  for (const std::string& symbol : symbols) {
+    if (symbol.empty()) continue;
+    if (void* function = TRY(find_in_loaded_libraries(self, method, symbol))) return function;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Result<void*> link_native_method(Thread& self, Method& method) {
@@ -36,20 +54,10 @@ Result<void*> link_native_method(Thread& self, Method& method) {
   if (is_signature_polymorphic(method))
     return throw_new(self, kUnsupportedOperationException, "cannot reflectively invoke {}",
                      method.holder->external_name());
-  std::string_view class_name = method.holder->name->view();
-  const std::string symbols[] = {short_native_name(class_name, method.name->view()),
-                                 long_native_name(class_name, method.name->view(), method.descriptor->view())};
-  // libjava comes first for both names, as it serves classes long before ClassLoader can run.
-  if (!method.holder->loader_data->loader()) {
-    for (const std::string& symbol : symbols) {
-      if (void* function = find_in_java_library(self, symbol)) return method.native_function.publish(function);
-    }
-  }
-  for (const std::string& symbol : symbols) {
-    if (symbol.empty()) continue;
-    if (void* function = TRY(find_in_loaded_libraries(self, method, symbol)))
-      return method.native_function.publish(function);
-  }
+  void* function = TRY(find_function_named_for(self, method));
+  if (const Method* wrapper = function ? nullptr : wrapper_of_native(method))
+    function = TRY(find_function_named_for(self, *wrapper));
+  if (function) return method.native_function.publish(function);
   return throw_new(self, kUnsatisfiedLinkError, "'{}'", describe_method(method));
 }
 

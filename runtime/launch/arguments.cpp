@@ -14,6 +14,7 @@
 #include "base/sanitizers.h"
 #include "base/units.h"
 #include "gc/heap_sizes.h"
+#include "runtime/agents/agents.h"
 #include "runtime/exploration/exploration.h"
 #include "runtime/launch/flag_reference.h"
 #include "runtime/launch/log_options.h"
@@ -54,7 +55,11 @@ std::vector<std::string> take_command_line(const JavaVMInitArgs& init_args) {
     const std::string_view text = option.optionString;
     if (text == "exit") {
       parsed_arguments.exit_hook = reinterpret_cast<void (*)(jint)>(option.extraInfo);
-    } else if (text != "abort" && text != "vfprintf") {  // Hooks that JNI requires a VM to accept.
+    } else if (text == "abort") {
+      parsed_arguments.abort_hook = reinterpret_cast<void (*)()>(option.extraInfo);
+    } else if (text == "vfprintf") {
+      print_hook = reinterpret_cast<decltype(print_hook)>(option.extraInfo);
+    } else {
       options.emplace_back(text);
     }
   }
@@ -139,6 +144,7 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
       flags.MaxHeapSize = std::min(flags.MaxHeapSize * kRoomForShadows, kLargestNarrowHeap);
     flags.UseBiasedLocking = false;
   }
+  prepare_agents(parsed_arguments);
   set_final_properties(parsed_arguments, flags);
   return JNI_OK;
 }
@@ -152,6 +158,7 @@ void fail_initialization(std::string_view reason) {
   flush_log();
   remove_tool_files();
   write_fully(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}\n", reason));
+  if (parsed_arguments.abort_hook) parsed_arguments.abort_hook();
   _exit(1);
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,6 +27,11 @@ struct GivenFlag {
   OptionOrigin origin;
 };
 
+struct AgentOption {
+  std::string jar;
+  std::optional<std::string> options{};
+};
+
 struct Arguments {
   const GivenFlag* find_given(std::string_view flag) const {
     const auto found = given_flags.find(flag);
@@ -39,12 +45,14 @@ struct Arguments {
   std::vector<std::string> vm_options;                              // As RuntimeMXBean.getInputArguments() lists them.
   std::vector<std::string> boot_class_path;                         // -Xbootclasspath/a
   std::vector<std::pair<std::string, std::string>> module_patches;  // --patch-module: the module and its path.
+  std::vector<AgentOption> agents;
   std::vector<AssertionRule> assertion_rules;
   bool user_assertions = false;
   bool system_assertions = false;
   bool enable_preview = false;
   bool finalization = true;
   void (*exit_hook)(jint) = nullptr;
+  void (*abort_hook)() = nullptr;
 };
 
 const Arguments& arguments();

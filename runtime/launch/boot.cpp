@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "gc/global_handles.h"
 #include "gc/pause_log.h"
+#include "runtime/agents/agents.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/exploration/exploration.h"
 #include "runtime/interpreter/calls.h"
@@ -74,6 +75,7 @@ Result<> boot_library(Thread& self) {
   TRY(run_boot_phase(self, "initPhase3", "()V"));
   if (flags.DumpSharedSpaces) return dump_snapshot(self);
   allow_attach_requests(self);
+  start_agents(self);
   return start_agent_if_asked(self);
 }
 

@@ -43,6 +43,7 @@ constexpr unsigned kCrashReportSeconds = 30;
 // Relaxed: it only elects the thread that reports.
 std::atomic<pid_t> crash_reporter = 0;
 sigjmp_buf crash_guard;
+struct sigaction earlier_crash_handlers[NSIG];
 const char* crash_file_name = nullptr;  // -XX:ErrorFile, expanded while allocating is still safe.
 int crash_file = -1;
 
@@ -189,9 +190,19 @@ bool recover_from_null_check(const siginfo_t& info, mcontext_t& machine) {
   return failure;
 }
 
+// A signal outside Java code and the VM is for whoever handled it before the VM came, if anybody did.
+bool pass_to_earlier_handler(int number, siginfo_t* info, void* context) {
+  const struct sigaction& earlier = earlier_crash_handlers[number];
+  const Thread* self = Thread::current();
+  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN || (self && self->is_running())) return false;
+  (earlier.sa_flags & SA_SIGINFO) ? earlier.sa_sigaction(number, info, context) : earlier.sa_handler(number);
+  return true;
+}
+
 void report_crash(int number, siginfo_t* info, void* context) {
   if (number == SIGSEGV && recover_from_null_check(*info, static_cast<ucontext_t*>(context)->uc_mcontext)) return;
   if (number == SIGBUS && info->si_code > 0 && recover_from_unsafe_fault(*static_cast<ucontext_t*>(context))) return;
+  if (pass_to_earlier_handler(number, info, context)) return;
   pid_t reporter = 0;
   if (!crash_reporter.compare_exchange_strong(reporter, gettid(), std::memory_order_relaxed)) {
     if (reporter == gettid()) siglongjmp(crash_guard, 1);
@@ -216,6 +227,7 @@ void report_crash(int number, siginfo_t* info, void* context) {
   crash_section("Flags", &print_crash_flags);
   alarm(0);
   if (sigsetjmp(crash_guard, 1) == 0) run_failure_commands("OnError", flags.OnError);
+  if (arguments().abort_hook && sigsetjmp(crash_guard, 1) == 0) arguments().abort_hook();
   if (!flags.CreateCoredumpOnCrash) _exit(1);
   signal(SIGABRT, SIG_DFL);
   std::abort();
@@ -228,7 +240,7 @@ void install_crash_handlers() {
   struct sigaction action{};
   action.sa_sigaction = report_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) sigaction(number, &action, &earlier_crash_handlers[number]);
 }
 
 }  // namespace weft

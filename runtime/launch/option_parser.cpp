@@ -78,7 +78,12 @@ OptionParser::Outcome OptionParser::parse_option(std::string_view option) {
   if (starts_with_one_of(option, {"-agentlib:jdwp", "-Xrunjdwp"})) return unsupported_option(option, "has no debugger");
   if (starts_with_one_of(option, {"-agentlib:", "-agentpath:", "-Xrun"}))
     return unsupported_option(option, "has no JVMTI for native agents");
-  if (option.starts_with("-javaagent:")) return unsupported_option(option);
+  if (consume_prefix(option, "-javaagent:")) {
+    const size_t equals = option.find('=');
+    arguments_.agents.push_back({std::string(option.substr(0, equals))});
+    if (equals != option.npos) arguments_.agents.back().options = option.substr(equals + 1);
+    return parse_long_option("--add-modules=java.instrument");
+  }
   if (option.starts_with("-X")) return parse_extra_option(option);
   if (option.starts_with("--")) return parse_long_option(option);
   if (option == "-verbose") {

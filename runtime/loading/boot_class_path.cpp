@@ -51,6 +51,13 @@ struct BootClassPath {
 };
 constinit BootClassPath* boot_class_path = nullptr;
 
+// What agents have added since. Each link is set once; its release pairs with the acquires of a search.
+struct LateEntry : ClassPathEntry {
+  using ClassPathEntry::ClassPathEntry;
+  Shared<LateEntry*> next{};
+};
+constinit Shared<LateEntry*> first_late_entry;
+
 void append_class_path(const std::string& module, std::string_view paths) {
   for (std::string_view path : split_text(paths, ':')) {
     if (!path.empty()) boot_class_path->patches[module].emplace_back(path);
@@ -71,6 +78,12 @@ bool open_boot_class_path(std::string& error) {
   return boot_class_path->image != nullptr;
 }
 
+void append_to_boot_class_path(Thread& self, std::string_view path) {
+  SafeRegion safe(self);
+  auto* entry = new LateEntry(path);
+  for (LateEntry* last = first_late_entry.publish(entry); last != entry;) last = last->next.publish(entry);
+}
+
 std::optional<BootClassFile> find_boot_class_file(Thread& self, const Module& module, std::string_view class_name) {
   // No class has such a name, and as a path it could lead out of the entry.
   if (class_name.find('.') != std::string_view::npos) return std::nullopt;
@@ -81,7 +94,13 @@ std::optional<BootClassFile> find_boot_class_file(Thread& self, const Module& mo
       if (auto found = entry.find(file_name)) return found;
     }
   }
-  if (!module.is_named()) return std::nullopt;
+  if (!module.is_named()) {
+    for (LateEntry* entry = first_late_entry.load_acquire(); entry; entry = entry->next.load_acquire()) {
+      SafeRegion safe(self);
+      if (auto found = entry->find(file_name)) return found;
+    }
+    return std::nullopt;
+  }
   if (boot_class_path->exploded_modules) {
     SafeRegion safe(self);
     return boot_class_path->exploded_modules->find(module.name + "/" + file_name);

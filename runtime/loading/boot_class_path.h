@@ -15,6 +15,8 @@ namespace weft {
 
 // Returns false with the reason in `error`.
 bool open_boot_class_path(std::string& error);
+// For an agent, while the VM runs. A safepoint.
+void append_to_boot_class_path(Thread& self, std::string_view path);
 
 struct BootClassFile {
   Bytes bytes;

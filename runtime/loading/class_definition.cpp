@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "objects/bytecodes.h"
+#include "runtime/agents/transformers.h"
 #include "runtime/classfile/parser.h"
 #include "runtime/classfile/verifier.h"
 #include "runtime/interpreter/interpreter.h"
@@ -235,10 +236,13 @@ Result<Class*> define_hidden_class_in(Thread& self, LoaderData& owner, const Cla
 
 }  // namespace
 
-Result<Class*> define_class(Thread& self, LoaderData& loader, const ClassDefinition& definition) {
+Result<Class*> define_class(Thread& self, LoaderData& loader, const ClassDefinition& given) {
   LoaderTables& tables = *loader.tables;
   if (!tables.owner.is_immortal()) unload_classes_if_due(self);
   LoaderLock lock(self, loader);
+  ClassDefinition definition = given;
+  std::vector<uint8_t> transformed;
+  if (has_transformers()) transform_class_file(self, loader, definition, transformed);
   ClassBuilder builder(self, tables.owner, definition, nullptr);
   Class* klass = TRY(builder.build());
   Class* entered = TRY(enter_class(self, tables, *klass, [&] { return builder.complete(); }));

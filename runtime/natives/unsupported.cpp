@@ -26,9 +26,9 @@ JVM_EXPORT void JVM_LogLambdaFormInvoker(JNIEnv* env) { throw_no_archive(env); }
 JVM_EXPORT jobject JVM_LookupLambdaProxyClassFromArchive(JNIEnv* env) { return throw_no_archive(env); }
 JVM_EXPORT void JVM_RegisterLambdaProxyClassForArchiving(JNIEnv* env) { throw_no_archive(env); }
 
-// Only an agent that has been loaded calls this.
+// Only libinstrument calls this, for an agent that a tool loads.
 JVM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
-  fatal("JVM_PrintWarningAtDynamicAgentLoad: Weft has no agents");
+  fatal("JVM_PrintWarningAtDynamicAgentLoad: Weft has no JVMTI");
 }
 
 }  // namespace weft

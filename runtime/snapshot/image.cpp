@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "jit/routines/routines.h"
+#include "runtime/agents/agents.h"
 #include "runtime/launch/arguments.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker defines these.
@@ -76,6 +77,7 @@ std::string image_path() {
 std::string find_conflicting_option() {
   const Arguments& given = arguments();
   if (flags.DetectRaces || flags.ObserveActions) return "the program's accesses are watched";
+  if (has_agents()) return "an agent is given";
   if (flags.BytecodeVerificationLocal) return "the library's classes are to be verified";
   if (!given.finalization) return "finalization is disabled";
   if (given.system_assertions || std::ranges::any_of(given.assertion_rules, may_concern_library))

@@ -53,7 +53,7 @@ final class FilesAndPermissions {
         Checks.fails("plain or json, not 'xml'", () -> vm.command("Thread.dump_to_file -format=xml threads"));
         Checks.fails("flag 'MaxHeapSize' cannot be changed", () -> vm.command("VM.set_flag MaxHeapSize 1"));
         Checks.fails("no such flag 'Nothing'", () -> vm.attach().printFlag("Nothing"));
-        Checks.fails("Weft has no agents", () -> vm.attach().loadAgent("agent.jar"));
+        Checks.fails("Weft cannot load an agent", () -> vm.attach().loadAgent("agent.jar"));
     }
 
     /** Returns the first line of the reply. The VM may hang up on the rest of a bad request. */

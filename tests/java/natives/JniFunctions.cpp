@@ -1,9 +1,12 @@
 // The native half of JniFunctions.java.
+#include <xmmintrin.h>
+
 #include <cstring>
 #include <limits>
 #include <thread>
 
 #include "tests/java/natives/expect.h"
+#include "tests/java/natives/watched_table.h"
 
 #define NATIVE(result, name) extern "C" JNIEXPORT result JNICALL Java_JniFunctions_##name
 
@@ -32,6 +35,9 @@ jvalue as_jvalue(T value) {
   return wrapped;
 }
 
+// As -ffast-math would.
+[[gnu::constructor]] void flush_subnormals() { _mm_setcsr(_mm_getcsr() | 0x8040); }
+
 jint registered_twice(JNIEnv*, jclass, jint value) { return 2 * value; }
 
 }  // namespace
@@ -43,12 +49,28 @@ extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void*) {
   return JNI_VERSION_21;
 }
 
+extern "C" JNIEXPORT void JNICALL JNI_OnUnload(JavaVM* vm, void*) {
+  JNIEnv* env;
+  vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_21);
+  jclass system = env->FindClass("java/lang/System");
+  jmethodID set = env->GetStaticMethodID(system, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;");
+  env->CallStaticObjectMethod(system, set, env->NewStringUTF("unloaded"), env->NewStringUTF("true"));
+}
+
 NATIVE(jint, failures)(JNIEnv*, jclass) { return failed_expectations; }
 
-NATIVE(void, checkTableIsFull)(JNIEnv* env, jclass) {
-  auto* entries = reinterpret_cast<void* const*>(env->functions);
-  for (size_t i = 4; i < sizeof(JNINativeInterface_) / sizeof(void*); ++i) EXPECT(entries[i] != nullptr);
+NATIVE(void, watchTable)(JNIEnv* env, jclass) {
+  watch_jni_table(env);
   EXPECT(env->GetVersion() == JNI_VERSION_24);
+}
+
+// The embedder calls FatalError.
+NATIVE(void, checkAllWereCalled)(JNIEnv*, jclass) {
+  for (size_t i = offsetof(JNINativeInterface_, GetVersion) / sizeof(void*); i < kJniTableLength; ++i) {
+    if (jni_function_was_called[i] || i == offsetof(JNINativeInterface_, FatalError) / sizeof(void*)) continue;
+    std::fprintf(stderr, "function %zu of the table has not been called\n", i);
+    ++failed_expectations;
+  }
 }
 
 // Base.echo returns its first argument, and Derived.echo its second.
@@ -140,6 +162,47 @@ NATIVE(void, checkObjects)(JNIEnv* env, jclass self) {
   EXPECT(env->IsSameObject(env->FindClass("[Ljava/lang/String;"), env->GetObjectClass(array)));
 }
 
+// The forms that checkPrimitives has no type for. As with echo, Base notes the first argument and Derived the second.
+NATIVE(void, checkObjectAndVoidCalls)(JNIEnv* env, jclass, jobject object) {
+  const JNINativeInterface_& table = *env->functions;
+  jclass base = class_found_on_load;
+  jobject a = env->NewStringUTF("a"), b = env->NewStringUTF("b");
+  const jvalue both[] = {as_jvalue(a), as_jvalue(b)};
+  auto is = [&](jobject found, jobject wanted) { return env->IsSameObject(found, wanted); };
+  jmethodID echo = env->GetMethodID(base, "echo", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+  EXPECT(is(table.CallObjectMethod(env, object, echo, a, b), b) && is(env->CallObjectMethodA(object, echo, both), b));
+  EXPECT(is(table.CallNonvirtualObjectMethod(env, object, base, echo, a, b), a));
+  EXPECT(is(env->CallNonvirtualObjectMethod(object, base, echo, b, a), b));
+  EXPECT(is(env->CallNonvirtualObjectMethodA(object, base, echo, both), a));
+  jmethodID same = env->GetStaticMethodID(base, "same", "(Ljava/lang/Object;)Ljava/lang/Object;");
+  EXPECT(is(table.CallStaticObjectMethod(env, base, same, a), a) && is(env->CallStaticObjectMethod(base, same, b), b));
+  EXPECT(is(env->CallStaticObjectMethodA(base, same, both), a));
+
+  jfieldID noted = env->GetStaticFieldID(base, "noted", "Ljava/lang/Object;");
+  auto has_noted = [&](jobject wanted) {
+    jobject found = env->GetStaticObjectField(base, noted);
+    env->SetStaticObjectField(base, noted, nullptr);
+    return is(found, wanted) && !env->GetStaticObjectField(base, noted);
+  };
+  jmethodID note = env->GetMethodID(base, "note", "(Ljava/lang/Object;Ljava/lang/Object;)V");
+  jmethodID note_static = env->GetStaticMethodID(base, "note", "(Ljava/lang/Object;)V");
+  EXPECT((table.CallVoidMethod(env, object, note, a, b), has_noted(b)));
+  EXPECT((env->CallVoidMethodA(object, note, both), has_noted(b)));
+  EXPECT((table.CallNonvirtualVoidMethod(env, object, base, note, a, b), has_noted(a)));
+  EXPECT((env->CallNonvirtualVoidMethod(object, base, note, b, a), has_noted(b)));
+  EXPECT((env->CallNonvirtualVoidMethodA(object, base, note, both), has_noted(a)));
+  EXPECT((table.CallStaticVoidMethod(env, base, note_static, b), has_noted(b)));
+  EXPECT((env->CallStaticVoidMethodA(base, note_static, both), has_noted(a)));
+  jobject made = table.NewObject(env, base, env->GetMethodID(base, "<init>", "(Ljava/lang/String;)V"), a);
+  EXPECT(is(env->GetObjectField(made, env->GetFieldID(base, "label", "Ljava/lang/String;")), a));
+
+  // Real libraries use the wrong form and ignore the result, which must not become a root.
+  env->CallObjectMethod(object, note, a, b);
+  env->CallStaticObjectMethod(base, env->GetStaticMethodID(base, "same", "(J)J"), jlong{0x1238});
+  collect_garbage(env);
+  EXPECT(has_noted(b));
+}
+
 NATIVE(void, checkFailedLookups)(JNIEnv* env, jclass) {
   jclass base = class_found_on_load;
   for (const char* name : {"no/Such", "java.lang.String", "", "[", "[Lno/Such;"})
@@ -228,6 +291,12 @@ NATIVE(jobject, rethrow)(JNIEnv* env, jclass, jobject action) {
   return nullptr;
 }
 
+NATIVE(void, describe)(JNIEnv* env, jclass, jthrowable exception) {
+  env->Throw(exception);
+  env->ExceptionDescribe();
+  EXPECT(!env->ExceptionCheck());
+}
+
 NATIVE(void, lock)(JNIEnv* env, jclass, jobject object) { EXPECT(env->MonitorEnter(object) == JNI_OK); }
 NATIVE(void, unlock)(JNIEnv* env, jclass, jobject object) { EXPECT(env->MonitorExit(object) == JNI_OK); }
 
@@ -240,6 +309,7 @@ NATIVE(jboolean, ownsItself)(JNIEnv* env, jobject self) {
 
 // Keeps writing through the pointer until another thread, which collects meanwhile, raises the flag.
 NATIVE(void, fillWhileCritical)(JNIEnv* env, jclass, jlongArray array, jobject flag_buffer) {
+  watch_jni_table(env);
   auto* flag = static_cast<std::atomic<int32_t>*>(env->GetDirectBufferAddress(flag_buffer));
   auto* elements = static_cast<jlong*>(env->GetPrimitiveArrayCritical(array, nullptr));
   elements[0] = 1;
@@ -247,6 +317,7 @@ NATIVE(void, fillWhileCritical)(JNIEnv* env, jclass, jlongArray array, jobject f
   while (flag->load() != 2) std::this_thread::yield();
   elements[1] = 2;
   env->ReleasePrimitiveArrayCritical(array, elements, 0);
+  EXPECT(!env->ExceptionCheck());
 }
 
 NATIVE(jobject, wrapMemory)(JNIEnv* env, jclass, jobject heap_buffer) {
@@ -265,7 +336,7 @@ NATIVE(jclass, define)(JNIEnv* env, jclass, jobject loader, jbyteArray file) {
   return defined;
 }
 
-NATIVE(jboolean, isVirtual)(JNIEnv* env, jclass, jobject thread) { return env->IsVirtualThread(thread); }
+NATIVE(jboolean, isVirtual)(JNIEnv* env, jclass, jobject thread) { return env->IsVirtualThread(thread) == JNI_TRUE; }
 
 NATIVE(void, setRegistered)(JNIEnv* env, jclass self, jboolean wanted) {
   if (!wanted) return EXPECT(env->UnregisterNatives(self) == JNI_OK);

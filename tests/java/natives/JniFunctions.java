@@ -57,6 +57,12 @@ public class JniFunctions {
         static double sharedDouble;
         double echo(double a, double b) { return a; }
         static double same(double a) { return a; }
+
+        static Object noted;
+        Object echo(Object a, Object b) { return a; }
+        static Object same(Object a) { return a; }
+        void note(Object a, Object b) { noted = a; }
+        static void note(Object a) { noted = a; }
     }
 
     static class Derived extends Base {
@@ -69,6 +75,8 @@ public class JniFunctions {
         @Override long echo(long a, long b) { return b; }
         @Override float echo(float a, float b) { return b; }
         @Override double echo(double a, double b) { return b; }
+        @Override Object echo(Object a, Object b) { return b; }
+        @Override void note(Object a, Object b) { noted = b; }
     }
 
     /** Defined a second time, in a loader of its own. */
@@ -78,14 +86,17 @@ public class JniFunctions {
     }
 
     static native int failures();
-    static native void checkTableIsFull();
+    static native void watchTable();
+    static native void checkAllWereCalled();
     static native void checkPrimitives(Derived object);
     static native void checkObjects();
+    static native void checkObjectAndVoidCalls(Derived object);
     static native void checkFailedLookups();
     static native void checkStrings();
     static native void checkReferences(String argument);
     static native void checkPendingExceptionSurvives(Object lock, int[] array) throws IOException;
     static native Object rethrow(Runnable action);
+    static native void describe(Throwable exception);
     static native void lock(Object object);
     static native void unlock(Object object);
     synchronized native boolean ownsItself();
@@ -109,12 +120,14 @@ public class JniFunctions {
 
     public static void main(String[] arguments) throws Exception {
         System.loadLibrary("JniFunctions");
-        checkTableIsFull();
+        assert half(Double.MIN_NORMAL) > 0;
+        watchTable();
         Derived object = new Derived();
         checkPrimitives(object);
         assert object.ownBoolean && object.ownByte == -128 && object.ownChar == 0xfffe && object.ownDouble == -2.25;
         assert Base.sharedLong == 13 && Base.sharedFloat == 3e30f;
         checkObjects();
+        checkObjectAndVoidCalls(object);
         checkFailedLookups();
         checkStrings();
         checkReferences("argument");
@@ -127,6 +140,7 @@ public class JniFunctions {
         unloading();
         threads();
         assert StandardCharsets.US_ASCII.decode(wrapMemory(ByteBuffer.allocate(1))).toString().equals("direct");
+        checkAllWereCalled();
         assert failures() == 0;
     }
 
@@ -158,6 +172,10 @@ public class JniFunctions {
         }
         RuntimeException original = new IllegalStateException();
         assert thrown(RuntimeException.class, () -> rethrow(() -> { throw original; })) == original;
+        describe(new Throwable() {
+            @Override public void printStackTrace() { array[0] = 7; }
+        });
+        assert array[0] == 7;
         thrown(StackOverflowError.class, JniFunctions::recurse);
     }
 
@@ -214,6 +232,7 @@ public class JniFunctions {
         Path copy = Files.copy(original, Path.of("libUnloaded.so").toAbsolutePath(), StandardCopyOption.REPLACE_EXISTING);
         loadInNewLoader(copy);
         while (isMapped(copy)) System.gc();
+        assert Boolean.getBoolean("unloaded");
         Files.delete(copy);
     }
 
