@@ -3,19 +3,9 @@
 set(WEFT_HEAP_READER /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
     CACHE FILEPATH "VisualVM's library for HPROF files")
 
-set(tool_classes "${PROJECT_BINARY_DIR}/tool_classes")
 set(tool_exports --add-exports=jdk.attach/sun.tools.attach=ALL-UNNAMED
                  --add-exports=jdk.management.agent/jdk.internal.agent=ALL-UNNAMED)
-file(GLOB tool_sources CONFIGURE_DEPENDS tests/tools/*.java)
-add_custom_command(
-  OUTPUT "${tool_classes}/Subject.class"
-  COMMAND "${WEFT_HOST_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -g -Xlint:all -Werror
-          ${tool_exports} -cp "${WEFT_HEAP_READER}" -d "${tool_classes}" ${tool_sources}
-  DEPENDS ${tool_sources}
-  COMMENT "Compiling the tests of the monitoring tools"
-  VERBATIM)
-add_custom_target(tool_tests ALL DEPENDS "${tool_classes}/Subject.class")
-add_dependencies(tool_tests jdk)
+weft_add_test_classes(tool tests/tools ${tool_exports} -cp "${WEFT_HEAP_READER}")
 
 string(COMPARE NOTEQUAL "${WEFT_SANITIZER}" "" is_sanitized)
 

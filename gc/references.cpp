@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "gc/object_slots.h"
+#include "gc/reference_clearing.h"
 
 namespace weft {
 namespace {
@@ -30,6 +31,7 @@ ReferenceProcessor::ReferenceProcessor(size_t free_bytes)
 
 bool ReferenceProcessor::discover(Ref reference, Shape shape, DiscoveredReferences& discovered) const {
   if (!discovered.is_open) return false;
+  if (reference_clearing == ReferenceClearing::kOnlyInNeed && !discovered.takes_all_soft) return false;
   // An inactive final reference holds its object for the finalizer.
   if (shape == Shape::kFinalReference && load_field<Ref>(reference, special_offsets.reference_next)) return false;
   if (shape == Shape::kSoftReference && !discovered.takes_all_soft &&
@@ -82,6 +84,7 @@ void ReferenceProcessor::add_pending(std::span<const Ref> references) {
 }
 
 void ReferenceProcessor::advance_soft_clock(size_t free_bytes) {
+  if (reference_clearing != ReferenceClearing::kAsUsual) return;
   soft_clock_millis_ = (monotonic_nanos() - start_nanos_) / kNanosPerMilli;
   soft_lifetime_millis_ = soft_lifetime_for(free_bytes);
   const Class* soft_reference = special_offsets.soft_reference;

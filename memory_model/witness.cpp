@@ -5,10 +5,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <map>
 #include <utility>
+
+#include "memory_model/step_table.h"
 
 namespace weft::model {
 namespace {
@@ -50,21 +51,18 @@ class Narrator {
   Witness tell(Ending ending) {
     Witness witness;
     for (const Event* event : listed_) {
-      add_row(fmt::format("{}.", event->line), event->move.step.thread, *event->node, describe(*event));
+      add_row(event->line, event->move.step.thread, *event->node, describe(*event));
       witness.stale_loads += event->source && event->overtaker;
     }
     for (ThreadId thread = 0; ending != Ending::kCompleted && thread < machine_.nodes().size(); ++thread) {
       const Behaviours::Node& node = behaviours_[machine_.nodes()[thread]];
       if (machine_.nodes()[thread] == kNoNode || node.action.kind == ActionKind::kEnd) continue;
       if (node.action.kind == ActionKind::kThrow)
-        add_row("", thread, node, "throws " + program_.remark_text(node.remark));
+        add_row(0, thread, node, "throws " + program_.remark_text(node.remark));
       else if (ending != Ending::kThrew)
-        add_row("", thread, node, describe_standstill(node.action, ending));
+        add_row(0, thread, node, describe_standstill(node.action, ending));
     }
-    for (const auto& [number, thread, position, text] : rows_) {
-      witness.lines.push_back(
-          fmt::format("{:>{}} {:{}}  {:{}}  {}", number, widths_[0], thread, widths_[1], position, widths_[2], text));
-    }
+    witness.lines = table_.lines();
     return witness;
   }
 
@@ -136,35 +134,31 @@ class Narrator {
   }
 
   std::string mention(const Event& store) const {
-    if (!store.node) return "the initial value";
-    return fmt::format("the store of {} at {} (step {})",
-                       program_.value_text(store.node->action.location, *store.effect.stored),
-                       program_.position_text(store.node->position), store.line);
+    if (!store.node) return std::string(kInitialValue);
+    return mention_store("of " + program_.value_text(store.node->action.location, *store.effect.stored),
+                         program_.position_text(store.node->position), store.line);
   }
 
   std::string describe_access(const Event& event) const {
     const Action& action = event.node->action;
     std::string name = program_.location_name(action.location);
     auto value = [&](Value bits) { return program_.value_text(action.location, bits); };
-    std::string_view load_mode = mode_adverb(action.load_mode, " (acquire)");
-    std::string_view store_mode = mode_adverb(action.store_mode, " (release)");
     std::string text;
     if (action.kind == ActionKind::kLoad) {
-      text = fmt::format("loads {} from {}{}", value(event.effect.loaded), name, load_mode);
+      text = describe_load(name, value(event.effect.loaded), action.load_mode);
     } else if (action.kind == ActionKind::kStore) {
-      text = fmt::format("stores {} to {}{}", value(*event.effect.stored), name, store_mode);
+      text = describe_store(name, value(*event.effect.stored), action.store_mode);
     } else if (event.effect.stored) {
-      text = fmt::format("updates {} from {} to {}{}", name, value(event.effect.loaded), value(*event.effect.stored),
-                         load_mode.empty() ? store_mode : load_mode);
+      text = describe_update(name, value(event.effect.loaded), value(*event.effect.stored), action.load_mode,
+                             action.store_mode);
     } else {
-      text = fmt::format("fails {}to update {}, which holds {}{}",
-                         event.move.kind == Move::Kind::kSpurious ? "spuriously " : "", name,
-                         value(event.effect.loaded), load_mode);
+      text = describe_failed_update(name, value(event.effect.loaded), action.load_mode,
+                                    event.move.kind == Move::Kind::kSpurious);
     }
     if (event.move.kind == Move::Kind::kPromise) text += ", ahead of program order";
     if (!event.overtaker) return text;
     if (!event.source) return fmt::format("{}; overwritten by {}", text, mention(*event.overtaker));
-    return fmt::format("{}; stale: saw {}, missed {}", text, mention(*event.source), mention(*event.overtaker));
+    return text + describe_staleness(mention(*event.source), mention(*event.overtaker));
   }
 
   std::string describe(const Event& event) const {
@@ -199,11 +193,8 @@ class Narrator {
     return "loops for ever";
   }
 
-  void add_row(std::string number, ThreadId thread, const Behaviours::Node& node, std::string text) {
-    rows_.push_back(
-        {std::move(number), program_.thread_name(thread), program_.position_text(node.position), std::move(text)});
-    for (size_t column = 0; column < widths_.size(); ++column)
-      widths_[column] = std::max(widths_[column], rows_.back()[column].size());
+  void add_row(size_t step, ThreadId thread, const Behaviours::Node& node, std::string text) {
+    table_.add(step, program_.thread_name(thread), program_.position_text(node.position), std::move(text));
   }
 
   const Behaviours& behaviours_;
@@ -213,16 +204,10 @@ class Narrator {
   std::map<Location, StoreOrder> orders_;
   std::map<ThreadId, std::deque<Event*>> unlisted_;
   std::vector<const Event*> listed_;
-  std::vector<std::array<std::string, 4>> rows_;
-  std::array<size_t, 3> widths_{1, 1, 1};
+  StepTable table_;
 };
 
 }  // namespace
-
-std::string_view mode_adverb(AccessMode mode, std::string_view ordered) {
-  const std::string_view words[] = {"", " (opaque)", ordered, " (volatile)"};
-  return words[static_cast<size_t>(mode)];
-}
 
 Witness explain(const Behaviours& behaviours, Machine first, std::span<const Move> moves, Ending ending) {
   return Narrator(behaviours, std::move(first), moves).tell(ending);

@@ -3,7 +3,6 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "memory_model/machine.h"
@@ -14,9 +13,6 @@ struct Witness {
   std::vector<std::string> lines;
   size_t stale_loads = 0;
 };
-
-// What follows an access in words. `ordered` is that for kAcquireRelease.
-std::string_view mode_adverb(AccessMode mode, std::string_view ordered);
 
 // `moves` have been made before, from the first state, which is `first`. Unless the execution has completed, the last
 // lines say where each thread is left.

@@ -6,6 +6,7 @@
 #include "runtime/continuations/unblocking.h"
 #include "runtime/continuations/virtual_thread_object.h"
 #include "runtime/interpreter/transitions.h"
+#include "runtime/observation/observer.h"
 #include "runtime/support/exceptions.h"
 #include "threads/handles.h"
 
@@ -50,10 +51,11 @@ bool BlockedThread::try_to_go_on(Thread& self) {
     notified_field.set(thread, false);
     timeout_field.set(thread, *wait_millis_);
     set_virtual_state(thread, wait_millis_ == 0 ? VirtualState::kWaiting : VirtualState::kTimedWaiting);
-    monitor_begin_wait(self, object(), *this);
+    if (!is_controlled(self)) monitor_begin_wait(self, object(), *this);
     return false;
   }
-  if ((is_in_wait() ? monitor_end_wait_or_queue : monitor_enter_or_queue)(self, object(), *this)) return true;
+  auto enter_or_queue = is_in_wait() ? monitor_end_wait_or_queue : monitor_enter_or_queue;
+  if (is_controlled(self) ? self.observer->enter_or_queue(self) : enter_or_queue(self, object(), *this)) return true;
   set_virtual_state(thread, VirtualState::kBlocking);
   return false;
 }
@@ -83,6 +85,17 @@ bool monitor_enter_or_freeze(Thread& self, Ref object) {
 void monitor_enter_in_continuation(Thread& self, Ref object) {
   Slot* return_slot = self.last_frame.return_slot();
   if (monitor_enter_or_freeze(self, object)) *return_slot = to_slot(&interpreter::weft_return_frozen);
+}
+
+bool freeze_to_enter(Thread& self, const Rooted& object) {
+  if (!can_unmount(self) || !self.last_frame.interpreted()->pc) return false;
+  // A monitorenter, which is never at bci 0, goes on without its operand.
+  InterpretedFrame& frame = *self.last_frame.interpreted();
+  const bool has_operand = frame.bci() != 0;
+  frame.stack_depth -= has_operand;
+  if (freeze_to_block(self, object, std::nullopt)) return true;
+  frame.stack_depth += has_operand;
+  return false;
 }
 
 bool freeze_to_wait(Thread& self, Ref object, int64_t millis) {

@@ -10,6 +10,7 @@
 #include "runtime/continuations/waiter_roots.h"
 #include "sync/locking.h"
 #include "sync/unmounted.h"
+#include "threads/continuation_entry.h"
 
 namespace weft {
 
@@ -42,5 +43,10 @@ void monitor_enter_in_continuation(Thread& self, Ref object);
 // The same for the builtin Object.wait0, whose frame holds `object`. If false, the caller waits on the carrier.
 // A safepoint.
 [[nodiscard]] bool freeze_to_wait(Thread& self, Ref object, int64_t millis);
+
+// For an observer that keeps the monitors itself, and has found this one taken. The newest frame is saved as for
+// Observer::enter_monitor(), whose caller then finds has_frozen_to_enter(). A safepoint.
+[[nodiscard]] bool freeze_to_enter(Thread& self, const Rooted& object);
+inline bool has_frozen_to_enter(const Thread& self) { return self.continuation && self.continuation->blocked; }
 
 }  // namespace weft

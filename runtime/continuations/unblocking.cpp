@@ -79,6 +79,12 @@ void unblock_virtual_thread(Ref thread) {
                           scheduler_field.get(thread) == default_scheduler_field.get(thread->klass()->mirror()));
 }
 
+bool has_threads_to_unblock() {
+  Ref* handle = unblock_lists.load_acquire();
+  return handle &&
+         (load_element<Ref>(load_root(handle), kForUnblocker) || load_element<Ref>(load_root(handle), kForCarriers));
+}
+
 Ref take_unblocked_threads(Thread& self) {
   // The lists take turns, or a busy one would starve the other.
   static constinit UnblockList last_taken = kForCarriers;

@@ -23,6 +23,8 @@ void unblock_virtual_thread(Ref thread);
 
 // For the unblocker: waits for threads, which are linked by VirtualThread.next. A safepoint.
 Ref take_unblocked_threads(Thread& self);
+// If so, that would not wait. No safepoint.
+bool has_threads_to_unblock();
 
 // Relaxed: it is only a hint for carriers.
 inline constinit std::atomic<bool> may_have_threads_to_unblock = false;

@@ -30,7 +30,7 @@ struct Contender {
   uint32_t id = 0;
   uint64_t steps = 0;
   uint64_t priority = 0;
-  uintptr_t target = 0;  // Stands for the variable or the monitor of its next step.
+  uint64_t target = 0;  // Stands for the variable or the monitor of its next step.
   bool is_at_application_step = false;
 };
 

@@ -6,11 +6,11 @@
 
 #include "base/units.h"
 #include "runtime/exploration/explored_thread.h"
-#include "runtime/launch/system_properties.h"
+#include "runtime/launch/arguments.h"
 
 namespace weft {
 
-void set_up_exploration_options(Arguments& arguments) {
+void set_up_exploration_options() {
   if (flags.ReplaySeed >= 0 && flags.ReplaySchedule)
     fail_initialization("ReplaySeed cannot be used with ReplaySchedule");
   if (flags.ReplaySchedule && !exploration::Chooser::following(flags.ReplaySchedule))
@@ -24,10 +24,6 @@ void set_up_exploration_options(Arguments& arguments) {
   // Left to itself, the collector sizes the young generation by the clock.
   if (flags.NewSize == 0) flags.NewSize = std::min(256 * kMiB, flags.MaxHeapSize / 4);
   flags.MaxNewSize = flags.NewSize;
-  // A virtual thread keeps its carrier while it waits for a monitor, so others need carriers of their own.
-  constexpr std::string_view kCarriers = "jdk.virtualThreadScheduler.parallelism";
-  if (std::ranges::none_of(arguments.properties, [&](const auto& property) { return property.first == kCarriers; }))
-    set_property(arguments, kCarriers, "16");
 }
 
 void start_exploration(Thread& self) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/flags.h"
-#include "runtime/launch/arguments.h"
 #include "threads/thread.h"
 
 namespace weft {
@@ -10,7 +9,7 @@ namespace weft {
 inline bool is_exploring() { return flags.ReplaySeed >= 0 || flags.ReplaySchedule || flags.ExploreChannel >= 0; }
 
 // Fixes what would otherwise depend on the machine, and turns off the VM's own native threads.
-void set_up_exploration_options(Arguments& arguments);
+void set_up_exploration_options();
 // For the main thread, before any Java code runs. The process then ends when the program does.
 void start_exploration(Thread& self);
 

@@ -1,6 +1,7 @@
 // An explored thread's loads, stores and updates.
 #include <algorithm>
 
+#include "gc/heap.h"
 #include "runtime/exploration/explored_thread.h"
 #include "threads/stack_walk.h"
 
@@ -27,28 +28,27 @@ Origin ExploredThread::find_origin(const Access& access) {
   return origin;
 }
 
-bool ExploredThread::is_private(Ref object) const {
-  return object && std::ranges::find(private_objects_, object) != private_objects_.end();
-}
-
 void ExploredThread::note_escape(const Access& access, Slot value) {
-  if (access.type == BasicType::kReference && is_private(from_slot<Ref>(value)) && !is_private(access.object))
-    private_objects_ = {};
+  if (access.type == BasicType::kReference && private_objects_.contains(from_slot<Ref>(value)) &&
+      !private_objects_.contains(access.object))
+    private_objects_.clear();
 }
 
 void ExploredThread::on_allocation(Thread&, Ref object) {
   run_.scheduler.note_change();
-  if (run_.has_parted()) private_objects_[objects_made_++ % private_objects_.size()] = object;
+  if (is_in_application()) run_.note_work(object_size(object, *object->klass()));
+  if (wants_plain_loads && !is_quiet()) private_objects_.add(object);
 }
 
 // Takes the step before an access, if it has one, and keeps the references among its arguments up to date.
 ExploredThread::Visit ExploredThread::approach(Access& access, Slot* first_operand, Slot* second_operand) {
   Visit visit{find_origin(access)};
   bool is_plain = access.mode == AccessMode::kPlain;
-  has_only_plain_loads_ &= is_plain && visit.by_application();
+  has_only_plain_loads_ &= is_plain && (visit.by_application() || !wants_plain_loads);
+  if (!wants_plain_loads) return visit;
   if (is_plain && (visit.origin == Origin::kValues || visit.origin == Origin::kConcurrent)) return visit;
   if (!run_.scheduler.has_rivals() && !visit.by_application()) return visit;
-  if (is_private(access.object) || is_quiet()) return visit;
+  if (private_objects_.contains(access.object) || is_quiet()) return visit;
   visit.is_step = true;
   if (!run_.scheduler.has_rivals()) {
     run_.scheduler.count_step(*this);
@@ -57,9 +57,8 @@ ExploredThread::Visit ExploredThread::approach(Access& access, Slot* first_opera
   if (access.type != BasicType::kReference) first_operand = second_operand = nullptr;
   auto object_in = [](const Slot* operand) { return operand ? from_slot<Ref>(*operand) : nullptr; };
   Rooted object(self, access.object), first(self, object_in(first_operand)), second(self, object_in(second_operand));
-  target = to_slot(access.object) + access.offset;
-  is_at_application_step = visit.by_application();
-  run_.scheduler.step(*this);
+  aim_at(access.object, access.offset, visit.by_application());
+  step();
   access.object = object.get();
   if (first_operand) *first_operand = to_slot(first.get());
   if (second_operand) *second_operand = to_slot(second.get());
@@ -70,15 +69,17 @@ ExploredThread::Visit ExploredThread::approach(Access& access, Slot* first_opera
 AccessMode ExploredThread::effective_mode(const Access& access, Visit visit, bool is_store) const {
   if (visit.by_application()) return access.mode;
   bool hands_over = visit.origin == Origin::kConcurrent &&
-                    (!is_store || (access.type == BasicType::kReference && !is_private(access.object)));
+                    (!is_store || (access.type == BasicType::kReference && !private_objects_.contains(access.object)));
   return hands_over || access.mode != AccessMode::kPlain ? std::max(access.mode, AccessMode::kAcquireRelease)
                                                          : access.mode;
 }
 
 Slot ExploredThread::load(Thread&, const Access& given) {
-  if (is_final_field(given)) return Observer::load(self, given);
+  if (given.mode == AccessMode::kPlain && (!wants_plain_loads || is_final_field(given)))
+    return Observer::load(self, given);
+  if (given.mode != AccessMode::kPlain) has_only_plain_loads_ = false;
   if (given.field && given.field->name->view() == "uncaughtExceptionHandler") check_for_uncaught_exception();
-  if (!run_.has_parted()) return Observer::load(self, given);
+  if (is_unnoticed()) return Observer::load(self, given);
   Access access = given;
   Visit visit = approach(access);
   std::vector<StoreHistory::OlderValue> choices;
@@ -100,7 +101,7 @@ Slot ExploredThread::load(Thread&, const Access& given) {
 
 void ExploredThread::store(Thread&, const Access& given, Slot value) {
   Access access = given;
-  if (run_.has_parted() && !is_final_field(access)) {
+  if (!is_unnoticed() && !is_final_field(access)) {
     Visit visit = approach(access, &value);
     StoreHistory::Tag tag = run_.history.store(self, viewer_, in_mode(access, effective_mode(access, visit, true)),
                                                value, visit.by_application());
@@ -114,10 +115,6 @@ void ExploredThread::store(Thread&, const Access& given, Slot value) {
 
 // An update always reads the last store.
 Slot ExploredThread::update(Thread&, const Access& given, AccessMode store_mode, const AtomicUpdate& asked) {
-  if (!run_.has_parted()) {
-    run_.scheduler.note_change();
-    return Observer::update(self, given, store_mode, asked);
-  }
   AtomicUpdate update = asked;
   Access access = in_mode(given, std::max(given.mode, AccessMode::kOpaque));
   Visit visit = approach(access, &update.operand, &update.expected);
@@ -125,7 +122,7 @@ Slot ExploredThread::update(Thread&, const Access& given, AccessMode store_mode,
   std::optional<Slot> stored = update.applied_to(bits_of(found, access.type));
   if (stored && update.kind == UpdateKind::kWeakCompareAndSet && visit.is_step && visit.by_application() &&
       run_.chooser.choose(*this, ChoiceKind::kSpurious)) {
-    run_.journal.add_remark(author(), "fails a weak compare-and-set spuriously", true);
+    run_.journal.add_spurious_failure(author(), access, found);
     run_.scheduler.note_change();
     return 0;
   }
@@ -150,7 +147,7 @@ void ExploredThread::fence(Thread&, Fence fence) {
 bool ExploredThread::allows_bulk_access(Thread&, const MemoryRange& from, const MemoryRange& to) {
   run_.scheduler.note_change();
   run_.history.overwrite_in_bulk(self, to.object);
-  if (is_private(from.object) && !is_private(to.object)) private_objects_ = {};
+  if (private_objects_.contains(from.object) && !private_objects_.contains(to.object)) private_objects_.clear();
   return true;
 }
 

@@ -1,28 +1,30 @@
-// An explored thread's start and end, its loops, and its calls into and out of the VM.
+// An explored thread's start and end, its steps and loops, and the VM's calls into it.
 #include "runtime/exploration/explored_thread.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "gc/heap.h"
 #include "runtime/exploration/early_linking.h"
 #include "runtime/interpreter/calls.h"
 #include "runtime/support/backtrace.h"
 #include "runtime/support/exceptions.h"
 #include "runtime/threading/java_thread.h"
 #include "runtime/threading/thread_object.h"
+#include "sync/locking.h"
 #include "threads/stack_walk.h"
 
 namespace weft::exploration {
 namespace {
 
-// A loop that changes nothing is compared with itself from this many turns on, each time that their number has doubled.
-constexpr uint64_t kFirstTurnCompared = 16, kLongestCycle = 64;
+// A thread that makes this many turns in the library with no step between gives way, since it may be spinning.
+constexpr uint64_t kLibraryTurnsPerStop = 1'000'000, kLibraryTurnsPerStep = 10;
+// What a turn of the application's counts for, towards a collection.
+constexpr size_t kBytesPerTurn = 256;
 
 constinit KnownMethod print_trace("java/lang/Throwable", "printStackTrace", "()V");
 constinit KnownMethod run_hooks("java/lang/Shutdown", "shutdown", "()V");
@@ -34,18 +36,51 @@ bool is_service_class(const Class& klass) {
 }
 
 // Addresses will do, as no object moves while nothing is allocated.
+uint64_t hash_of_frame(uint64_t hash, InterpretedFrame& frame) {
+  hash = model::mix(hash, to_slot(frame.pc));
+  for (int i = 0; i < frame.method->max_locals; ++i) hash = model::mix(hash, frame.locals()[-i]);
+  for (int i = 0; i < frame.stack_depth; ++i) hash = model::mix(hash, frame.stack()[-i]);
+  return hash;
+}
+
 uint64_t hash_of_frames(Thread& self) {
   uint64_t hash = 0;
-  for (FrameIterator frames(self.last_frame); !frames.done(); frames.next()) {
-    InterpretedFrame& frame = *frames.link().interpreted();
-    hash = model::mix(hash, to_slot(frame.pc));
-    for (int i = 0; i < frame.method->max_locals; ++i) hash = model::mix(hash, frame.locals()[-i]);
-    for (int i = 0; i < frame.stack_depth; ++i) hash = model::mix(hash, frame.stack()[-i]);
-  }
+  for (FrameIterator frames(self.last_frame); !frames.done(); frames.next())
+    hash = hash_of_frame(hash, *frames.link().interpreted());
   return hash;
 }
 
 }  // namespace
+
+// An inattentive thread takes no step before an access or a lock, and reads no stale value.
+void ExploredThread::decide_on_attention() {
+  bool is_solo = run_.scheduler.is_solo();
+  if (is_solo && !run_.history.is_settled()) run_.history.settle();
+  wants_plain_loads = quiet_upcalls_ == 0 && !is_solo;
+  if (is_solo) private_objects_.clear();
+}
+
+// The header's hash outlasts a move, and the program never sees it.
+void ExploredThread::aim_at(Ref object, size_t offset, bool by_application) {
+  target = (object ? static_cast<uint64_t>(try_identity_hash(self, object)) << 32 : 0) + offset;
+  is_at_application_step = by_application;
+}
+
+void ExploredThread::step(bool gives_way) {
+  run_.scheduler.step(*this, gives_way);
+  decide_on_attention();
+}
+
+void ExploredThread::block(const Wait& awaited) {
+  run_.scheduler.block(*this, awaited);
+  decide_on_attention();
+}
+
+void ExploredThread::block_and_tell(const Wait& awaited) {
+  if (run_.journal.is_open() && !is_service && !awaited.is_over())
+    run_.journal.add_remark(author(), awaited.describe());
+  block(awaited);
+}
 
 void ExploredThread::part_runs() {
   if (run_.has_parted()) return;
@@ -59,7 +94,7 @@ void ExploredThread::part_runs() {
   if (!run_.has_parted()) run_.part();
 }
 
-Result<> ExploredThread::start(const Rooted& thread_object) {
+Result<> ExploredThread::start_child(const Rooted& thread_object) {
   bool starts_service = is_service_class(*thread_object.get()->klass());
   if (!starts_service) part_runs();
   std::unique_ptr<ControlledThread> stacks = ControlledThread::create(self);
@@ -78,7 +113,7 @@ Result<> ExploredThread::start(const Rooted& thread_object) {
   }
   admit_java_thread(thread, thread_object.get());
   run_.scheduler.add(std::move(child));
-  private_objects_ = {};
+  private_objects_.clear();
   if (!starts_service && run_.journal.is_open())
     run_.journal.add_remark(author(), fmt::format("starts \"{}\"", name_of_thread(thread_object.get())));
   return {};
@@ -111,7 +146,7 @@ void ExploredThread::end_program() {
     });
   };
   auto describe = [] { return std::string("has ended, but the program has other threads that are not daemons"); };
-  run_.scheduler.block(*this, {Activity::kWaiting, is_last, describe});
+  block({Activity::kWaiting, is_last, describe});
   Result<Method*> hooks = run_hooks.get(self);
   if (!hooks.ok() || !call(self, *hooks.value()).ok()) take_exception(self);
   run_.end_with_status(0);
@@ -142,8 +177,16 @@ void ExploredThread::on_upcall(Thread&, const Method& method) {
   std::string_view name = method.name->view();
   bool is_library = model::is_library_method(method);
   run_.has_entered_application |= upcalls_ == 0 && (!is_library || name == "main");
-  if (quiet_upcalls_ != 0 || (is_library ? upcalls_ != 0 || name != "run" : name == "loadClass")) ++quiet_upcalls_;
+  // It has just taken the class's lock.
+  if (!is_library && method.is_class_initializer()) {
+    if (run_.journal.is_open() && wants_plain_loads)
+      run_.journal.add_remark(author(), "begins to initialise " + method.holder->external_name());
+    step_towards(method.holder->mirror());
+  }
+  if (quiet_upcalls_ != 0 || (is_library ? upcalls_ != 0 || (name != "run" && name != "main") : name == "loadClass"))
+    ++quiet_upcalls_;
   ++upcalls_;
+  decide_on_attention();
 }
 
 void ExploredThread::on_upcall_return(Thread&, const Method& method) {
@@ -151,33 +194,12 @@ void ExploredThread::on_upcall_return(Thread&, const Method& method) {
   if (quiet_upcalls_ != 0) --quiet_upcalls_;
   // Every use of the class comes after this (JVMS 5.5).
   if (method.is_class_initializer() && !model::is_library_method(method)) run_.history.broadcast(viewer_);
+  decide_on_attention();
 }
 
 void ExploredThread::before_blocking(Thread&, FunctionRef<bool()> is_free) {
   auto describe = [] { return std::string("waits for another thread to load or initialise a class"); };
   block_and_tell({Activity::kBlocked, is_free, describe});
-}
-
-void ExploredThread::before_native_call(Thread&) {
-  using enum NativeCall::Kind;
-  run_.scheduler.note_change();
-  InterpretedFrame& frame = *self.last_frame.interpreted();
-  auto [entry, is_new] = run_.native_calls.try_emplace(frame.method);
-  if (is_new) entry->second = classify_native_method(*frame.method);
-  NativeCall call = entry->second.kind == kOpen ? classify_open(frame) : entry->second;
-  if (call.kind == kHalt) run_.end_with_status(from_slot<int32_t>(frame.locals()[0]));
-  if (call.kind == kAwaitCollector || call.kind == kAwaitUnblock) {
-    // No virtual thread unmounts for a monitor here.
-    auto has_work = [&] { return call.kind == kAwaitCollector && the_heap->has_pending_references(); };
-    auto describe = [] { return std::string("waits for the VM"); };
-    run_.scheduler.block(*this, {Activity::kWaiting, has_work, describe});
-  }
-  // Classes and the library's own files are taken to be part of the program.
-  bool is_the_programs = quiet_upcalls_ == 0 || !model::is_library_method(*frame.method);
-  if ((call.kind == kInput && !is_quiet()) || (call.kind == kEffect && is_the_programs)) {
-    run_.name_outside_input(self, call.subject);
-    if (call.kind == kEffect) part_runs();
-  }
 }
 
 void ExploredThread::on_hold_up(int64_t stall_nanos) {
@@ -190,17 +212,13 @@ void ExploredThread::on_hold_up(int64_t stall_nanos) {
 // A thread that comes back to a state while nothing has changed need not run again until something does.
 void ExploredThread::check_for_endless_loop() {
   Scheduler& scheduler = run_.scheduler;
-  if (std::exchange(changes_seen_, scheduler.changes()) != scheduler.changes()) turns_ = 0;
-  ++turns_;
-  uint64_t since_doubling = turns_ - std::bit_floor(turns_);
-  if (turns_ < kFirstTurnCompared || since_doubling >= kLongestCycle) return;
-  uint64_t state = hash_of_frames(self);
-  if (since_doubling == 0) {
-    state_to_meet_ = state;
+  if (std::exchange(changes_seen_, scheduler.changes()) != scheduler.changes()) loop_.restart();
+  if (!loop_.count_turn()) return;
+  if (loop_.is_noting()) {
+    noted_stack_ = hash_of_frames(self);
     has_only_plain_loads_ = true;
-    return;
   }
-  if (state != state_to_meet_) return;
+  if (!loop_.has_met(hash_of_frame(0, *self.last_frame.interpreted())) || hash_of_frames(self) != noted_stack_) return;
   // Nothing obliges a plain load ever to see a newer store (JLS 17.3), and compilers do hoist them out of loops.
   bool is_blind = has_only_plain_loads_ && is_in_application() && run_.chooser.choose(*this, ChoiceKind::kBlind);
   auto is_over = [&] { return !is_blind && scheduler.changes() != changes_seen_; };
@@ -209,16 +227,31 @@ void ExploredThread::check_for_endless_loop() {
                                 : "loops until another thread changes something");
   };
   run_.journal.add_remark(author(), describe(), is_blind);
-  scheduler.block(*this, {Activity::kRunnable, is_over, describe});
+  block({Activity::kRunnable, is_over, describe});
+}
+
+void ExploredThread::count_library_turn() {
+  if (std::exchange(steps_seen_, steps) != steps) library_turns_ = 0;
+  if (++library_turns_ < kLibraryTurnsPerStop) return;
+  run_.scheduler.count_step(*this, kLibraryTurnsPerStop / kLibraryTurnsPerStep);
+  step(true);
 }
 
 void ExploredThread::on_backward_branch(Thread&) {
-  if (quiet_upcalls_ != 0 || run_.origin_of(*self.last_frame.interpreted()->method->holder) == Origin::kValues) return;
-  if (run_.scheduler.is_turn_over() && !is_quiet())
-    run_.scheduler.step(*this);
-  else
-    run_.scheduler.count_step(*this);
-  check_for_endless_loop();
+  Origin origin =
+      quiet_upcalls_ != 0 ? Origin::kValues : run_.origin_of(*self.last_frame.interpreted()->method->holder);
+  if (origin != Origin::kApplication) {
+    count_library_turn();
+  } else {
+    run_.note_work(kBytesPerTurn);
+    run_.collect_if_due(self);
+    if (run_.scheduler.is_turn_over() && !is_service)
+      run_.scheduler.step(*this);
+    else
+      run_.scheduler.count_step(*this);
+    decide_on_attention();
+  }
+  if (origin != Origin::kValues) check_for_endless_loop();
 }
 
 }  // namespace weft::exploration

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "memory_model/witness.h"
+#include "memory_model/step_table.h"
 #include "runtime/model/frame_reader.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
+#include "threads/stack_walk.h"
 
 namespace weft::exploration {
 namespace {
@@ -17,7 +18,31 @@ constexpr size_t kMostEntries = 200'000;
 // A longer table keeps only the rows around its causes, and its end.
 constexpr size_t kLongestWholeTable = 60, kRowsAround = 8, kMostRows = 300;
 
-std::string_view application_part(std::string_view position) { return position.substr(0, position.find(" (")); }
+// Such as "Stack.java:20 (AtomicInteger.get)". Where there is no frame of the application's, the library's line.
+std::string position_of_call(Thread& self) {
+  std::string position;
+  const Method* called = nullptr;
+  walk_activations(self, [&](Method& method, uint32_t bci) {
+    if (method.is_hidden) return true;
+    if (!model::is_library_method(method))
+      position = model::source_position(method, bci);
+    else if (!method.holder->name->view().starts_with("java/lang/invoke/"))
+      called = &method;
+    return position.empty();
+  });
+  if (position.empty()) return model::current_source_position(self);
+  return called ? fmt::format("{} ({}.{})", position, model::short_class_name(*called->holder), called->name->view())
+                : position;
+}
+
+bool is_in_a_lock(Thread& self) {
+  bool is_found = false;
+  walk_activations(self, [&](Method& method, uint32_t) {
+    is_found = method.holder->name->view().starts_with("java/util/concurrent/locks/");
+    return !is_found && model::is_library_method(method);
+  });
+  return is_found;
+}
 
 }  // namespace
 
@@ -30,7 +55,7 @@ Journal::Entry& Journal::add(Author author, std::string text) {
   is_cut_short_ = entries_.size() >= kMostEntries;
   is_open_ = !is_cut_short_;
   return entries_.emplace_back(Entry{.thread = name_of_thread(author.self.current_object),
-                                     .position = model::current_source_position(author.self),
+                                     .position = position_of_call(author.self),
                                      .text = std::move(text),
                                      .is_application = author.is_application});
 }
@@ -39,6 +64,9 @@ Journal::Entry& Journal::add_use(Author author, model::Variable& variable, bool 
   heap_.note_use(variable, author.id % model::kMaxThreads, writes, true);
   Entry& entry = add(author, std::move(text));
   entry.location = variable.location;
+  if (writes)
+    entry.weight = variable.part == model::Variable::Part::kMonitor || is_in_a_lock(author.self) ? Weight::kLocking
+                                                                                                 : Weight::kStore;
   return entry;
 }
 
@@ -54,12 +82,12 @@ void Journal::note_store(const model::Variable& variable, StoreHistory::Tag tag)
 void Journal::add_load(Author author, const Access& access, Slot value, const StoreHistory::OlderValue* older) {
   if (!is_open_ || !access.object) return;
   model::Variable& variable = heap_.variable(author.self, access);
-  Entry& entry = add_use(author, variable, false,
-                         fmt::format("loads {} from {}{}", value_text(author.self, variable, value),
-                                     heap_.name_of(variable.location), model::mode_adverb(access.mode, " (acquire)")));
+  Entry& entry = add_use(
+      author, variable, false,
+      model::describe_load(heap_.name_of(variable.location), value_text(author.self, variable, value), access.mode));
   if (!older) return;
   heap_.share(variable);
-  entry.is_cause = true;
+  entry.is_cause = entry.is_stale = true;
   if (auto seen = by_tag_.find(older->tag); seen != by_tag_.end()) entry.seen = seen->second;
   if (auto last = last_stores_.find(variable.location); last != last_stores_.end()) entry.missed = last->second;
 }
@@ -67,9 +95,9 @@ void Journal::add_load(Author author, const Access& access, Slot value, const St
 void Journal::add_store(Author author, const Access& access, Slot value, StoreHistory::Tag tag) {
   if (!is_open_ || !access.object) return;
   model::Variable& variable = heap_.variable(author.self, access);
-  add_use(author, variable, true,
-          fmt::format("stores {} to {}{}", value_text(author.self, variable, value), heap_.name_of(variable.location),
-                      model::mode_adverb(access.mode, " (release)")));
+  add_use(
+      author, variable, true,
+      model::describe_store(heap_.name_of(variable.location), value_text(author.self, variable, value), access.mode));
   note_store(variable, tag);
 }
 
@@ -79,15 +107,23 @@ void Journal::add_update(Author author, const Access& access, Slot found, std::o
   model::Variable& variable = heap_.variable(author.self, access);
   std::string name = heap_.name_of(variable.location), before = value_text(author.self, variable, found);
   add_use(author, variable, stored.has_value(),
-          stored ? fmt::format("updates {} from {} to {}", name, before, value_text(author.self, variable, *stored))
-                 : fmt::format("fails to update {}, which holds {}", name, before));
+          stored ? model::describe_update(name, before, value_text(author.self, variable, *stored), {}, {})
+                 : model::describe_failed_update(name, before, {}, false));
   if (stored) note_store(variable, tag);
 }
 
-void Journal::add_monitor_use(Author author, std::string_view verb, Ref object) {
-  if (!is_open_) return;
+void Journal::add_spurious_failure(Author author, const Access& access, Slot found) {
+  if (!is_open_ || !access.object) return;
+  model::Variable& variable = heap_.variable(author.self, access);
+  std::string name = heap_.name_of(variable.location);
+  add_remark(author, model::describe_failed_update(name, value_text(author.self, variable, found), {}, true), true);
+}
+
+void Journal::add_monitor_use(Author author, std::string_view verb, Ref object, std::string_view addition) {
+  // The library locks a Thread to start it, to join it and to end it.
+  if (!is_open_ || (!author.is_application && thread_class.is_instance(object))) return;
   model::Variable& monitor = heap_.monitor(author.self, object);
-  add_use(author, monitor, true, fmt::format("{} {}", verb, heap_.name_of(monitor.location)));
+  add_use(author, monitor, true, fmt::format("{} {}{}", verb, heap_.name_of(monitor.location), addition));
 }
 
 void Journal::add_remark(Author author, std::string text, bool is_cause) {
@@ -106,7 +142,7 @@ void Journal::note_contention(Thread& self, Ref locked) {
 }
 
 // A step that repeats is listed once.
-// Of the steps that one call into the library takes in a row, only the last store is listed, or else the last step.
+// Of the steps that one call into the library takes in a row, only the first of the weightiest is listed.
 std::vector<Journal::Entry*> Journal::select_entries() {
   std::vector<Entry*> shared;
   for (Entry& entry : entries_) {
@@ -115,11 +151,11 @@ std::vector<Journal::Entry*> Journal::select_entries() {
     if (before && !entry.is_cause && !before->is_cause && before->thread == entry.thread &&
         before->position == entry.position && before->text == entry.text)
       continue;
+    auto is_a_call = [](const Entry& each) { return each.position.ends_with(')'); };
     if (!before || entry.is_application || before->is_application || before->thread != entry.thread ||
-        (entry.position != application_part(entry.position) &&
-         application_part(before->position) != application_part(entry.position)))
+        (before->position != entry.position && (is_a_call(entry) || is_a_call(*before))))
       shared.push_back(&entry);
-    else if (!entry.text.starts_with("loads") || before->text.starts_with("loads"))
+    else if (entry.weight > before->weight)
       shared.back() = &entry;
   }
   if (shared.size() <= kLongestWholeTable) return shared;
@@ -144,32 +180,26 @@ std::vector<Journal::Entry*> Journal::select_entries() {
   return kept;
 }
 
-std::string Journal::mention(std::optional<size_t> store) const {
+std::string Journal::mention(std::optional<size_t> store, std::string_view otherwise) const {
+  if (!store) return std::string(otherwise);
   const Entry& entry = entries_[*store];
-  return fmt::format("the store by {} at {}{}", entry.thread, entry.position,
-                     entry.row != 0 ? fmt::format(" (step {})", entry.row) : "");
+  return model::mention_store("by " + entry.thread, entry.position, entry.row);
 }
 
 std::string Journal::describe() {
-  std::vector<Entry*> listed = select_entries();
-  size_t rows = 0, thread_width = 1, position_width = 1;
-  for (Entry* entry : listed) {
+  model::StepTable table;
+  for (size_t rows = 0; Entry * entry : select_entries()) {
     entry->row = rows += entry->hidden_before + 1;
-    thread_width = std::max(thread_width, entry->thread.size());
-    position_width = std::max(position_width, entry->position.size());
+    if (entry->hidden_before != 0) table.add_note(fmt::format("{} steps are left out", entry->hidden_before));
+    if (entry->is_stale)
+      entry->text += model::describe_staleness(mention(entry->seen, model::kInitialValue),
+                                               mention(entry->missed, "a later store"));
+    table.add(entry->row, entry->thread, entry->position, entry->text);
   }
-  std::string table;
-  for (const Entry* entry : listed) {
-    if (entry->hidden_before != 0) table += fmt::format("        ({} steps are left out)\n", entry->hidden_before);
-    table += fmt::format("{:>6}. {:{}}  {:{}}  {}", entry->row, entry->thread, thread_width, entry->position,
-                         position_width, entry->text);
-    if (entry->is_cause && entry->location) {
-      table += fmt::format("; stale: saw {}, missed {}", entry->seen ? mention(entry->seen) : "the initial value",
-                           entry->missed ? mention(entry->missed) : "a later store");
-    }
-    table += '\n';
-  }
-  return is_cut_short_ ? table + "        (the steps after these were not recorded)\n" : table;
+  if (is_cut_short_) table.add_note("the steps after these were not recorded");
+  std::string text;
+  for (const std::string& line : table.lines()) text += fmt::format("  {}\n", line);
+  return text;
 }
 
 }  // namespace weft::exploration

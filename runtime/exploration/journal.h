@@ -29,7 +29,8 @@ class Journal {
   void add_load(Author author, const Access& access, Slot value, const StoreHistory::OlderValue* older);
   void add_store(Author author, const Access& access, Slot value, StoreHistory::Tag tag);
   void add_update(Author author, const Access& access, Slot found, std::optional<Slot> stored, StoreHistory::Tag tag);
-  void add_monitor_use(Author author, std::string_view verb, Ref object);
+  void add_spurious_failure(Author author, const Access& access, Slot found);
+  void add_monitor_use(Author author, std::string_view verb, Ref object, std::string_view addition = "");
   // One that is always listed, with its surroundings if it is `is_cause`.
   void add_remark(Author author, std::string text, bool is_cause = false);
   void add_throw(Author author, std::string_view exception, std::string position);
@@ -39,10 +40,14 @@ class Journal {
   std::string describe();
 
  private:
+  // How well a step stands for the call into the library that takes it.
+  enum class Weight : uint8_t { kLoad, kLocking, kStore };
+
   struct Entry {
     std::string thread, position, text;
     std::optional<model::Location> location;
-    bool is_application = true, is_cause = false;
+    Weight weight = Weight::kLoad;
+    bool is_application = true, is_cause = false, is_stale = false;
     std::optional<size_t> seen, missed;  // The stores that a stale load has to do with.
     size_t row = 0, hidden_before = 0;
   };
@@ -52,7 +57,7 @@ class Journal {
   std::string value_text(Thread& self, const model::Variable& variable, Slot value);
   void note_store(const model::Variable& variable, StoreHistory::Tag tag);
   std::vector<Entry*> select_entries();
-  std::string mention(std::optional<size_t> store) const;
+  std::string mention(std::optional<size_t> store, std::string_view otherwise) const;
 
   model::ObjectNames names_{true};
   model::ModelHeap heap_{names_};

@@ -10,22 +10,31 @@ namespace weft::exploration {
 namespace {
 
 using enum NativeCall::Kind;
+using Use = DescriptorUse;
 
 constexpr NativeCall kReading{kInput, "files or standard input"}, kWriting{kEffect, "files that it changes"};
-constexpr NativeCall kNetwork{kEffect, "sockets"}, kProcesses{kEffect, "other processes"};
+constexpr NativeCall kNetwork{kEffect, "sockets and pipes"}, kProcesses{kEffect, "other processes"};
+constexpr NativeCall kProcessStates{kInput, "the ids and states of processes"};
+constexpr NativeCall kNativeCode{kEffect, "native code"}, kHeapUse{kInput, "how much memory is in use"};
 
-// By the start of class.method. The first that matches counts.
+constexpr NativeCall with_use(NativeCall call, Use use) { return {call.kind, call.subject, use}; }
+
+// By the start of class.method(. The first that matches counts.
 constexpr struct {
   std::string_view prefix;
   NativeCall call;
 } kNativeCalls[] = {
     {"java/lang/Shutdown.halt0", {kHalt}},
+    {"java/lang/Runtime.gc(", {kCollect}},
+    {"java/lang/Runtime.freeMemory", kHeapUse},
+    {"java/lang/Runtime.totalMemory", kHeapUse},
+    {"jdk/internal/foreign/abi/NativeEntryPoint.make", kNativeCode},
     {"java/lang/ref/Reference.waitForReferencePendingList", {kAwaitCollector}},
     {"java/lang/VirtualThread.takeVirtualThreadListToUnblock", {kAwaitUnblock}},
     {"java/io/RandomAccessFile.open0", {kOpen}},
     {"sun/nio/fs/UnixNativeDispatcher.open0", {kOpen}},
     {"java/io/FileInputStream.open0", kReading},
-    {"java/io/FileInputStream.read", kReading},
+    {"java/io/FileInputStream.read", with_use(kReading, Use::kReadStream)},
     {"java/io/UnixFileSystem.list", kReading},
     {"sun/nio/fs/UnixNativeDispatcher.readdir", kReading},
     {"java/io/FileOutputStream.open0", kWriting},
@@ -36,16 +45,29 @@ constexpr struct {
     {"sun/nio/fs/UnixNativeDispatcher.rename", kWriting},
     {"sun/nio/fs/UnixNativeDispatcher.rmdir", kWriting},
     {"sun/nio/fs/UnixNativeDispatcher.unlink", kWriting},
+    {"sun/nio/fs/LinuxWatchService.poll(", with_use(kWriting, Use::kWatch)},
     {"sun/nio/fs/LinuxWatchService.", kWriting},
+    {"sun/nio/ch/SocketDispatcher.", with_use(kNetwork, Use::kTransfer)},
+    {"sun/nio/ch/DatagramDispatcher.", with_use(kNetwork, Use::kTransfer)},
+    {"sun/nio/ch/DatagramChannelImpl.receive0", with_use(kNetwork, Use::kReceiveDatagram)},
+    {"sun/nio/ch/Net.accept", with_use(kNetwork, Use::kTransfer)},
+    {"sun/nio/ch/Net.listen", with_use(kNetwork, Use::kListen)},
+    {"sun/nio/ch/Net.connect0", with_use(kNetwork, Use::kConnect)},
+    {"sun/nio/ch/Net.poll(", with_use(kNetwork, Use::kPoll)},
     {"sun/nio/ch/Net.", kNetwork},
+    {"sun/nio/ch/EPoll.wait", with_use(kNetwork, Use::kEpoll)},
     {"sun/nio/ch/EPoll.", kNetwork},
-    {"sun/nio/ch/IOUtil.makePipe", kNetwork},
+    {"sun/nio/ch/IOUtil.makePipe", with_use(kNetwork, Use::kMakePipe)},
+    {"sun/nio/ch/IOUtil.configureBlocking", with_use(kNetwork, Use::kConfigure)},
+    {"sun/nio/ch/UnixDomainSockets.accept0", with_use(kNetwork, Use::kTransfer)},
+    {"sun/nio/ch/UnixDomainSockets.connect0", with_use(kNetwork, Use::kConnectLocally)},
     {"sun/nio/ch/UnixDomainSockets.", kNetwork},
     {"java/net/Inet4AddressImpl.", kNetwork},
     {"java/net/Inet6AddressImpl.", kNetwork},
     {"java/net/NetworkInterface.", kNetwork},
-    {"java/lang/ProcessImpl.fork", kProcesses},
-    {"java/lang/ProcessHandleImpl", {kInput, "the ids and states of processes"}},
+    {"java/lang/ProcessImpl.fork", with_use(kProcesses, Use::kStartProcess)},
+    {"java/lang/ProcessHandleImpl.waitForProcessExit0", with_use(kProcessStates, Use::kAwaitProcess)},
+    {"java/lang/ProcessHandleImpl", kProcessStates},
     {"java/lang/ProcessEnvironment.", {kInput, "environment variables"}},
     {"sun/management/", {kInput, "the management beans"}},
     {"com/sun/management/", {kInput, "the management beans"}},
@@ -54,8 +76,8 @@ constexpr struct {
 }  // namespace
 
 NativeCall classify_native_method(const Method& method) {
-  if (!model::is_library_method(method)) return {kEffect, "native code"};
-  std::string name = fmt::format("{}.{}", method.holder->name->view(), method.name->view());
+  if (!model::is_library_method(method)) return kNativeCode;
+  std::string name = fmt::format("{}.{}(", method.holder->name->view(), method.name->view());
   for (const auto& [prefix, call] : kNativeCalls) {
     if (name.starts_with(prefix)) return call;
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "objects/frame.h"
+#include "runtime/exploration/descriptors.h"
 
 namespace weft::exploration {
 
@@ -14,12 +15,14 @@ struct NativeCall {
     kEffect,          // On that world.
     kOpen,            // An effect if the file is opened for writing, else input.
     kHalt,            // Ends the process.
+    kCollect,         // System.gc().
     kAwaitCollector,  // Blocks until there are references to enqueue.
     kAwaitUnblock,    // Blocks until a virtual thread that has unmounted for a monitor can go on.
   };
 
   Kind kind = Kind::kHarmless;
   std::string_view subject = "";
+  DescriptorUse use = DescriptorUse::kNone;
 };
 
 NativeCall classify_native_method(const Method& method);

@@ -4,19 +4,21 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "gc/heap.h"
+#include "gc/reference_clearing.h"
 #include "runtime/exploration/run_server.h"
+#include "runtime/exploration/thread_report.h"
 #include "runtime/launch/vm.h"
 #include "runtime/loading/class_loading.h"
-#include "runtime/support/backtrace.h"
-#include "threads/stack_walk.h"
 
 namespace weft::exploration {
 namespace {
 
-constexpr size_t kMostFramesShown = 24;
+constexpr size_t kWorkPerCollection = 256 * kMiB;
 
 // By the start of a class's name. The first that matches counts.
 constexpr std::pair<std::string_view, Origin> kOrigins[] = {
@@ -30,24 +32,23 @@ constexpr std::pair<std::string_view, Origin> kOrigins[] = {
     {"java/lang/AbstractStringBuilder", Origin::kLibrary},
     {"java/lang/", Origin::kValues},
     {"jdk/internal/", Origin::kValues},
+    // These go over paths and encoded text, whose lengths must not change a run.
+    {"java/io/File", Origin::kValues},
+    {"java/io/UnixFileSystem", Origin::kValues},
+    {"java/net/UR", Origin::kValues},
+    {"sun/net/www/ParseUtil", Origin::kValues},
+    {"sun/nio/cs/", Origin::kValues},
+    {"sun/nio/fs/", Origin::kValues},
 };
 
 int explore_channel() { return static_cast<int>(flags.ExploreChannel); }
 
-std::string describe_thread(const ScheduledThread& thread) {
-  std::string text = fmt::format("  \"{}\" {}\n", name_of_thread(thread.self.current_object),
-                                 thread.wait ? thread.wait->describe() : "is running");
-  size_t shown = 0;
-  walk_activations(thread.self, [&](Method& method, uint32_t bci) {
-    if (method.is_hidden) return true;
-    text += fmt::format("\tat {}.{}({})\n", method.holder->external_name(), method.name->view(),
-                        method.is_native() ? "Native Method" : model::source_position(method, bci));
-    return ++shown < kMostFramesShown;
-  });
-  return text;
-}
-
 }  // namespace
+
+// The library's own call of the collector is replaced by collect_as_asked().
+Run::Run() : collects_when_asked_(!std::exchange(flags.DisableExplicitGC, true)) {
+  reference_clearing = ReferenceClearing::kOnlyInNeed;
+}
 
 void Run::part() {
   has_parted_ = true;
@@ -61,13 +62,30 @@ void Run::part() {
   if (flags.PrintSchedule) journal.open();
 }
 
-Origin Run::origin_of(const Class& klass) {
-  if (klass.loader_data != &boot_loader_data()) return Origin::kApplication;
-  auto [entry, is_new] = origins_.try_emplace(&klass, Origin::kLibrary);
-  if (!is_new) return entry->second;
+Origin Run::origin_in_library(const Class& klass) {
   auto* match =
       std::ranges::find_if(kOrigins, [&](const auto& row) { return klass.name->view().starts_with(row.first); });
-  return entry->second = match == std::end(kOrigins) ? Origin::kLibrary : match->second;
+  return match == std::end(kOrigins) ? Origin::kLibrary : match->second;
+}
+
+Origin Run::origin_of(const Class& klass) {
+  return klass.loader_data == &boot_loader_data() ? origins_(klass) : Origin::kApplication;
+}
+
+void Run::collect(Thread& self) {
+  work_since_collection_ = 0;
+  history.settle();
+  reference_clearing = ReferenceClearing::kAllButSoft;
+  the_heap->collect(self, CollectionCause::kExplicit);
+  reference_clearing = ReferenceClearing::kOnlyInNeed;
+}
+
+void Run::collect_if_due(Thread& self) {
+  if (work_since_collection_ >= kWorkPerCollection) collect(self);
+}
+
+void Run::collect_as_asked(Thread& self) {
+  if (collects_when_asked_) collect(self);
 }
 
 void Run::name_outside_input(Thread& self, std::string_view subject) {
@@ -92,10 +110,7 @@ void Run::end_in_standstill(Standstill standstill) {
     text = fmt::format("Livelock: no end after {} steps. If the program needs more, raise -XX:ReplayStepLimit.\n",
                        flags.ReplayStepLimit);
   }
-  for (const auto& thread : scheduler.threads()) {
-    if (!thread->is_service) text += describe_thread(*thread);
-  }
-  write_fully(STDERR_FILENO, text);
+  if (!is_forked_) write_fully(STDERR_FILENO, text + describe_threads(*this));
   end(standstill == Standstill::kDeadlock ? "deadlock" : "livelock", 1);
 }
 

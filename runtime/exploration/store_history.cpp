@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gc/access.h"
+#include "gc/global_handles.h"
 
 namespace weft::exploration {
 namespace {
@@ -15,6 +16,7 @@ using model::WeakMemory;
 constexpr StoreHistory::Tag kMostStoresKept = 100'000;
 constexpr uint32_t kReleasesPerSweep = 64;
 constexpr size_t kMostFrozenObjects = 64;
+constexpr size_t kLargestObjectKept = 64 * kKiB;
 
 // A variable has two locations: one for its values, and a word for what the library has released there.
 Location values_of(Location variable) { return 2 * variable; }
@@ -76,9 +78,10 @@ std::vector<StoreHistory::OlderValue> StoreHistory::older_values(Thread& self, V
   model::Action action = action_for(*variable, access, ActionKind::kLoad);
   uint64_t last = bits_of(Observer().load(self, access), access.type);
   memory_.for_each_candidate(viewer, action, [&](WeakMemory::Candidate found) {
+    auto is_found = [&](const auto& kept) { return kept.first == found.value; };
+    if (action.is_reference && found.value != 0 && std::ranges::none_of(overwritten_, is_found)) return;
     Slot value = heap_.slot_for(found.value, access.type);
-    bool has_died = found.value != 0 && value == 0;
-    if (!has_died && bits_of(value, access.type) != last && found.position != memory_.last_position(action.location))
+    if (bits_of(value, access.type) != last && found.position != memory_.last_position(action.location))
       values.push_back({value, found.position, memory_.tag_at(action.location, found.position)});
   });
   std::ranges::reverse(values);
@@ -116,11 +119,21 @@ StoreHistory::Tag StoreHistory::store(Thread& self, Viewer viewer, const Access&
     return 0;
   }
   action.initial = heap_.read(self, *variable);
+  if (action.is_reference) keep_overwritten(static_cast<model::ObjectName>(action.initial));
   memory_.store(viewer, action, memory_.last_position(action.location), heap_.value_of(self, value, access.type),
                 stores_kept_);
   stored_objects_.insert(variable->object);
   forget();
   return stores_kept_;
+}
+
+void StoreHistory::keep_overwritten(model::ObjectName name) {
+  Ref object = names_.object(name);
+  if (!object || object_size(object, *object->klass()) > kLargestObjectKept) return;
+  overwritten_.emplace_back(name, new_global_handle(object));
+  if (overwritten_.size() <= WeakMemory::kMaxRecentStores) return;
+  delete_global_handle(overwritten_.front().second);
+  overwritten_.pop_front();
 }
 
 void StoreHistory::overwrite_in_bulk(Thread& self, Ref object) {
@@ -139,6 +152,8 @@ void StoreHistory::forget() {
 void StoreHistory::settle() {
   memory_.settle();
   if (!stored_objects_.empty()) stored_objects_ = {};
+  for (auto [name, handle] : overwritten_) delete_global_handle(handle);
+  overwritten_.clear();
 }
 
 void StoreHistory::release(Viewer viewer, Location location) {

@@ -5,7 +5,9 @@
 // Nothing here reaches a safepoint, or changes what a run does other than through older_values().
 #pragma once
 
+#include <deque>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "memory_model/weak_memory.h"
@@ -34,6 +36,8 @@ class StoreHistory {
   void remove_viewer(Viewer viewer);
   // Then nothing but the application's stores has any effect.
   bool is_settled() const { return memory_.is_settled(); }
+  // Makes it so.
+  void settle();
 
   // Those that differ from the last, most recent first.
   std::vector<OlderValue> older_values(Thread& self, Viewer viewer, const Access& access);
@@ -53,12 +57,14 @@ class StoreHistory {
  private:
   model::Action action_for(const model::Variable& variable, const Access& access, model::ActionKind kind) const;
   void forget();
-  void settle();
+  void keep_overwritten(model::ObjectName object);
 
   model::ObjectNames& names_;
   model::ModelHeap& heap_;
   model::WeakMemory memory_;
   std::unordered_set<model::ObjectName> stored_objects_;  // Since it was last settled.
+  // The objects that a stale load may give. They are kept alive, or the choices would depend on when the collector ran.
+  std::deque<std::pair<model::ObjectName, Ref*>> overwritten_;
   std::vector<bool> is_viewer_taken_{true};
   model::ThreadSet readers_ = model::only(0);
   Tag stores_kept_ = 0;

@@ -32,8 +32,7 @@ namespace weft::interpreter {
 inline bool unlock_frame(Thread* self, InterpretedFrame* frame) {
   Ref locked = std::exchange(frame->locked, nullptr);
   if (!locked) return true;
-  bool is_observed = self->observer && (frame->pc || self->observer->only_watches);
-  return is_observed ? self->observer->exit_monitor(*self, locked) : monitor_exit(*self, locked);
+  return self->observer ? self->observer->exit_monitor(*self, locked) : monitor_exit(*self, locked);
 }
 
 // A return that must poll or unlock first.
@@ -107,7 +106,9 @@ inline HANDLER(run_without_bytecode) {
   Method* method = method_in(pc);
   frame = build_frame(method, locals, frame);
   save(self, frame, nullptr, empty_stack(frame));
-  if (method->is_synchronized()) {
+  if (method->is_synchronized() && is_controlled(*self)) {
+    self->observer->enter_monitor(*self, note_method_lock(frame, locals));
+  } else if (method->is_synchronized()) {
     monitor_enter(*self, note_method_lock(frame, locals));
     report_monitor_entry(*self);
   }
@@ -167,10 +168,12 @@ inline HANDLER(enter_with_care) {
   pc = method->quick_code.load_acquire();
   sp = empty_stack(frame);
   save(self, frame, pc, sp);
-  if (method->is_synchronized() && self->observer && !self->observer->only_watches)
+  if (method->is_synchronized() && is_controlled(*self)) {
     self->observer->enter_monitor(*self, note_method_lock(frame, locals));
-  else if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals)))
+    if (has_frozen_to_enter(*self)) GO_TO(weft_go_on_frozen);
+  } else if (method->is_synchronized() && monitor_enter_or_freeze(*self, note_method_lock(frame, locals))) {
     GO_TO(weft_go_on_frozen);
+  }
   if (method->is_synchronized()) report_monitor_entry(*self);
   if (method->calls_left.load_relaxed() < 0) on_hot_method(*self, *method);
   DISPATCH();

@@ -17,15 +17,14 @@ jobject allocate_jni_object(JNIEnv* env, jclass mirror) {
 
 Result<> enter_jni_monitor(Thread& self, Ref object) {
   if (!object) return throw_new(self, kNullPointerException);
-  monitor_enter(self, object);
+  is_controlled(self) ? self.observer->enter_monitor(self, object) : monitor_enter(self, object);
   report_monitor_entry(self);
   return {};
 }
 
 Result<> exit_jni_monitor(Thread& self, Ref object) {
   if (!object) return throw_new(self, kNullPointerException);
-  bool is_watched = self.observer && self.observer->only_watches;
-  if (!(is_watched ? self.observer->exit_monitor(self, object) : monitor_exit(self, object)))
+  if (!(self.observer ? self.observer->exit_monitor(self, object) : monitor_exit(self, object)))
     return throw_not_monitor_owner(self);
   return {};
 }

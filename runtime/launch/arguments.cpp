@@ -128,7 +128,7 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
     write_fully(error->channel == OptionError::Channel::kStdout ? STDOUT_FILENO : STDERR_FILENO, error->message + "\n");
     return JNI_EINVAL;
   }
-  if (is_exploring()) set_up_exploration_options(parsed_arguments);
+  if (is_exploring()) set_up_exploration_options();
   if (flags.DumpSharedSpaces) set_up_dump_options(parsed_arguments);
   // Sanitizers cannot see the accesses of compiled code.
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;

@@ -37,20 +37,23 @@ void apply_to_stack(const Method& method, uint32_t bci, SlotTypes& stack) {
   for (char digit : std::string_view(shuffle.pushes)) stack.push_back(taken[digit - '0']);
 }
 
-bool is_machinery_method(const Method& method) {
+}  // namespace
+
+bool FrameReader::is_machinery_method(const Method& method) {
   constexpr std::string_view kClasses[] = {
       "java/lang/Class",   "java/lang/ClassLoader", "java/lang/ClassValue",    "java/lang/Module",
       "java/lang/Runtime", "java/io/PrintStream",   "java/util/ServiceLoader", "java/lang/invoke/VarHandle",
   };
+  // How much the last four do depends on the locale, and on where files are.
+  constexpr std::string_view kPrefixes[] = {"jdk/internal/ref/", "jdk/internal/loader/", "java/util/Locale",
+                                            "java/util/ResourceBundle", "sun/util/locale/"};
   std::string_view holder = method.holder->name->view();
   if (std::ranges::count(kClasses, holder) != 0) return !method.name->view().ends_with("Fence");
-  if (holder.starts_with("jdk/internal/ref/")) return true;
+  if (std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return holder.starts_with(prefix); })) return true;
   // The exceptions are what a linked handle runs.
   return holder.starts_with("java/lang/invoke/") && !holder.starts_with("java/lang/invoke/VarHandle") &&
          !holder.ends_with("$ArrayAccessor") && !method.force_inline && method.name->view() != "allocateInstance";
 }
-
-}  // namespace
 
 struct FrameReader::Shape {
   explicit Shape(const Method& method) : flow(method), is_loaded(method.max_locals) {
@@ -135,9 +138,7 @@ bool FrameReader::is_in_machinery(Thread& self) {
     const Method& method = *frames.link().interpreted()->method;
     if (method.is_hidden) continue;
     if (!is_library_method(method)) return false;
-    auto [entry, is_new] = is_machinery_.try_emplace(&method);
-    if (is_new) entry->second = is_machinery_method(method);
-    if (entry->second) return true;
+    if (is_machinery_(method)) return true;
   }
   return false;
 }

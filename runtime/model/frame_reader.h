@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/function_ref.h"
+#include "runtime/model/answer_cache.h"
 #include "runtime/model/object_names.h"
 
 namespace weft::model {
@@ -27,12 +28,13 @@ class FrameReader {
  private:
   struct Shape;
 
+  static bool is_machinery_method(const Method& method);
   const Shape& shape_of(Thread& self, const Method& method);
   void visit_frame(Thread& self, InterpretedFrame& frame, ValueVisitor visit);
 
   ObjectNames& names_;
   std::unordered_map<const Method*, std::unique_ptr<Shape>> shapes_;
-  std::unordered_map<const Method*, bool> is_machinery_;
+  AnswerCache<Method, bool, is_machinery_method> is_machinery_;
 };
 
 bool is_library_method(const Method& method);

@@ -50,8 +50,7 @@ Result<> JavaProgram::set_up(Thread& self, Ref harness, Ref threads, int64_t dea
   harness_ = names.name_of(self, kept_harness.get());
   world_.clock = names.name_of(self, clock.get());
   names.relabel(world_.clock, "clock");
-  world_.first_nanos = monotonic_nanos();
-  world_.first_epoch_nanos = epoch_nanos();
+  world_.first_time = {monotonic_nanos(), epoch_nanos()};
   world_.deadline = deadline;
   return {};
 }

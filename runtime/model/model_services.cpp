@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "runtime/model/model_thread.h"
-#include "runtime/support/exceptions.h"
 #include "runtime/threading/thread_object.h"
 
 namespace weft::model {
@@ -13,14 +12,9 @@ namespace {
 constexpr std::string_view kModelledThread = "java/lang/Thread";
 // So that a loop that waits for the time to pass ends.
 constexpr int64_t kNanosPerClockRead = kNanosPerMilli;
-// A time-out this long stands for none.
-constexpr int64_t kMillisInAYear = int64_t{365} * 24 * 60 * 60 * 1000;
-constexpr int64_t kNanosInAYear = kMillisInAYear * kNanosPerMilli;
 
 constinit KnownClass carrier_thread_class("jdk/internal/misc/CarrierThread");
 constinit KnownField<Ref> child_holder(kModelledThread, "holder");
-
-int64_t bounded_nanos(int64_t millis) { return std::clamp<int64_t>(millis, 0, kMillisInAYear) * kNanosPerMilli; }
 
 }  // namespace
 
@@ -79,40 +73,41 @@ bool ModelThread::exit_monitor(Thread& self, Ref object) {
   return true;
 }
 
-// The library's own waits are all in loops, where a spurious wake-up would only multiply states.
-Result<> ModelThread::wait(Variable& monitor, int64_t millis) {
-  if (take_interrupt_status()) return throw_new(self_, kInterruptedException);
+bool ModelThread::holds_monitor(Ref object) {
+  return held_monitors_.contains(world_.heap.monitor(self_, object).location);
+}
+
+bool ModelThread::await_notification(const Rooted& object, int64_t time_out) {
+  Variable& monitor = world_.heap.monitor(self_, object.get());
   world_.heap.share(monitor);
   act_on_monitor(monitor, ActionKind::kWait);
   Value reason = perform({.kind = ActionKind::kWake,
-                          .may_time_out = millis != 0 && millis < kMillisInAYear,
-                          .may_wake_spuriously = is_called_by_application(self_, "java/lang/Object"),
+                          .may_time_out = time_out != kNoTimeOut,
+                          .may_wake_spuriously = may_wait_in_vain(self_),
                           .location = monitor.location});
   act_on_monitor(monitor, ActionKind::kLock);
-  if (reason == kTimedOut) pass_time(bounded_nanos(millis));
-  if (reason != kNotified && take_interrupt_status()) return throw_new(self_, kInterruptedException);
-  return {};
+  if (reason == kTimedOut) pass_time(time_out);
+  return reason == kNotified;
 }
 
-void ModelThread::park(bool is_absolute, int64_t time) {
-  int64_t nanos = is_absolute ? bounded_nanos(time - (world_.first_epoch_nanos + read_time()) / kNanosPerMilli) : time;
-  bool is_timed = (is_absolute || time != 0) && nanos < kNanosInAYear;
+void ModelThread::notify(Ref object, bool all) {
+  act_on_monitor(world_.heap.monitor(self_, object), all ? ActionKind::kNotifyAll : ActionKind::kNotify);
+}
+
+void ModelThread::park(int64_t time_out) {
   bool is_interrupted = read(interrupt_status(), AccessMode::kVolatile);
-  Value reason =
-      perform({.kind = ActionKind::kPark,
-               .may_time_out = is_timed || is_interrupted,
-               .may_wake_spuriously = is_called_by_application(self_, "java/util/concurrent/locks/LockSupport")});
-  if (reason == kTimedOut && !is_interrupted) pass_time(std::max<int64_t>(nanos, 0));
+  Value reason = perform({.kind = ActionKind::kPark,
+                          .may_time_out = time_out != kNoTimeOut || is_interrupted,
+                          .may_wake_spuriously = may_park_in_vain(self_)});
+  if (reason == kTimedOut && !is_interrupted) pass_time(time_out);
 }
 
-Result<> ModelThread::sleep(int64_t nanos) {
-  pass_time(std::min(nanos, kNanosInAYear));
-  if (nanos >= kNanosInAYear) {
-    if (is_alone()) finish(ActionKind::kSpin);
-    world_.heap.share(interrupt_status());
-    while (!read(interrupt_status(), AccessMode::kVolatile)) progress_ = 0;
-  }
-  return take_interrupt_status() ? throw_message(self_, kInterruptedException, "sleep interrupted") : Result<>();
+void ModelThread::sleep(int64_t time_out) {
+  pass_time(time_out);
+  if (time_out != kNoTimeOut) return;
+  if (is_alone()) finish(ActionKind::kSpin);
+  world_.heap.share(interrupt_status());
+  while (!read(interrupt_status(), AccessMode::kVolatile)) progress_ = 0;
 }
 
 // A null `runner` makes it terminated.
@@ -124,67 +119,41 @@ void ModelThread::set_liveness(ObjectName thread_object, const ModelThread* runn
         runner ? to_slot(&sync_of(runner->self_)) : 0);
 }
 
-void ModelThread::start_child(Ref thread_object) {
+Result<> ModelThread::start_child(const Rooted& thread_object) {
   if (is_alone()) give_up("it starts a thread outside its actors");
-  if (carrier_thread_class.is_instance(thread_object)) give_up("it starts a virtual thread");
-  ModelThread* child = world_.thread_for(self_, world_.names.name_of(self_, thread_object));
+  if (carrier_thread_class.is_instance(thread_object.get())) give_up("it starts a virtual thread");
+  ModelThread* child = world_.thread_for(self_, world_.names.name_of(self_, thread_object.get()));
   if (!child) give_up("it starts too many threads");
   note_escape(child->thread_object());
   set_liveness(child->thread_object(), child);
   perform({.kind = ActionKind::kStart, .location = child->id()});
+  return {};
 }
 
 void ModelThread::on_thread_end(Thread& self) {
   enter_monitor(self, self.carrier_object);
   set_liveness(thread_object_, nullptr);
-  act_on_monitor(world_.heap.monitor(self, self.carrier_object), ActionKind::kNotifyAll);
+  notify(self.carrier_object, true);
   WEFT_CHECK(exit_monitor(self, self.carrier_object));
 }
 
-void ModelThread::signal(Ref thread_object, ActionKind kind) {
-  ObjectName name = world_.names.name_of(self_, thread_object);
-  if (is_alone() || name == 0 ||
-      !read(field_of(name, kModelledThread, "eetop", BasicType::kLong), AccessMode::kVolatile))
-    return;
+void ModelThread::wake(const Rooted& thread_object, bool interrupts) {
+  ObjectName name = world_.names.name_of(self_, thread_object.get());
+  if (is_alone() || !read(field_of(name, kModelledThread, "eetop", BasicType::kLong), AccessMode::kVolatile)) return;
   auto target = std::ranges::find(world_.threads, name, &ModelThread::thread_object);
   if (target == world_.threads.end()) give_up("it wakes a thread that its actors did not start");
-  perform({.kind = kind, .location = (*target)->id()});
+  perform({.kind = interrupts ? ActionKind::kInterrupt : ActionKind::kUnpark, .location = (*target)->id()});
+}
+
+Slot ModelThread::identity_hash_of(Ref object, FunctionRef<Slot()> as_usual) {
+  ObjectName name = world_.names.find(self_, object);
+  return world_.names.is_old(name) ? as_usual() : to_slot(world_.names.identity_hash_of_new(name));
 }
 
 Slot ModelThread::serve(Thread& self, Service service, Slot* arguments, FunctionRef<Slot()> as_usual) {
   if (is_unobserved()) return as_usual();
   progress_ = 0;
-  Ref first = from_slot<Ref>(arguments[0]);
-  switch (service) {
-    case Service::kWait:
-    case Service::kNotify:
-    case Service::kNotifyAll: {
-      Variable& monitor = world_.heap.monitor(self, first);
-      if (!held_monitors_.contains(monitor.location)) return as_usual();  // It throws.
-      if (service == Service::kWait)
-        static_cast<void>(wait(monitor, from_slot<int64_t>(arguments[-1])));
-      else
-        act_on_monitor(monitor, service == Service::kNotify ? ActionKind::kNotify : ActionKind::kNotifyAll);
-      return 0;
-    }
-    case Service::kHoldsLock:
-      return first ? held_monitors_.contains(world_.heap.monitor(self, first).location) : as_usual();
-    case Service::kPark: park(from_slot<bool>(arguments[-1]), from_slot<int64_t>(arguments[-2])); return 0;
-    case Service::kUnpark: signal(from_slot<Ref>(arguments[-1]), ActionKind::kUnpark); return 0;
-    case Service::kInterrupt: signal(first, ActionKind::kInterrupt); return 0;
-    case Service::kStart: start_child(first); return 0;
-    case Service::kSleep: static_cast<void>(sleep(from_slot<int64_t>(arguments[0]))); return 0;
-    case Service::kYield: return 0;
-    case Service::kIdentityHash: {
-      ObjectName name = world_.names.find(self, first);
-      return world_.names.is_old(name) ? as_usual() : to_slot(world_.names.identity_hash_of_new(name));
-    }
-    case Service::kNanoTime: return to_slot(world_.first_nanos + read_time());
-    case Service::kCurrentTimeMillis: return to_slot((world_.first_epoch_nanos + read_time()) / kNanosPerMilli);
-    case Service::kNanoTimeAdjustment:
-      return to_slot(world_.first_epoch_nanos + read_time() - from_slot<int64_t>(arguments[0]) * kNanosPerSecond);
-  }
-  fatal("unknown service");
+  return provide(self, service, arguments, as_usual, world_.first_time);
 }
 
 }  // namespace weft::model

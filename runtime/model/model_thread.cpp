@@ -1,6 +1,5 @@
 #include "runtime/model/model_thread.h"
 
-#include <bit>
 #include <utility>
 
 #include "base/clock.h"
@@ -15,8 +14,6 @@
 namespace weft::model {
 namespace {
 
-// A loop with no action is compared with itself for this many turns, each time that their number has doubled.
-constexpr uint64_t kTurnsCompared = 64;
 constexpr uint64_t kMaxTurns = uint64_t{1} << 21;
 
 constinit KnownMethod child_run("java/lang/Thread", "run", "()V");
@@ -58,7 +55,8 @@ void ModelThread::stop() {
 
 void ModelThread::start(std::function<Result<>(Thread&)> body) {
   upcalls_ = 0;
-  private_values_ = progress_ = new_objects_ = turns_ = 0;
+  private_values_ = progress_ = new_objects_ = 0;
+  loop_.restart();
   is_disturbed_ = has_new_temporary_ = false;
   thread_ids_made_ = 0;
   temporaries_.clear();
@@ -102,7 +100,7 @@ Value ModelThread::perform(Action action) {
   action.new_objects = std::exchange(new_objects_, 0);
   pending_ = action;
   controlled_->yield();
-  turns_ = 0;
+  loop_.restart();
   progress_ = mix(mix(progress_, static_cast<uint64_t>(action.kind)), result_);
   return result_;
 }
@@ -161,16 +159,11 @@ void ModelThread::free_dead_temporaries() {
 
 void ModelThread::on_backward_branch(Thread& self) {
   if (has_new_temporary_ && !is_unobserved()) free_dead_temporaries();
-  if (is_inside_vm() || ++turns_ < kTurnsCompared) return;
-  uint64_t since_doubling = turns_ - std::bit_floor(turns_);
-  if (since_doubling >= kTurnsCompared || is_unobserved()) return;
+  if (is_inside_vm() || !loop_.count_turn() || is_unobserved()) return;
   if (monotonic_nanos() > world_.deadline) give_up("the time ran out");
-  if (turns_ >= kMaxTurns && !is_alone()) give_up("a loop goes on too long without touching anything shared");
+  if (loop_.turns() >= kMaxTurns && !is_alone()) give_up("a loop goes on too long without touching anything shared");
   uint64_t state = mix(mix(world_.frames.fingerprint(self), private_values_), unobserved_stores_);
-  if (since_doubling == 0)
-    state_to_meet_ = state;
-  else if (state == state_to_meet_)
-    finish(ActionKind::kSpin);
+  if (loop_.has_met(state)) finish(ActionKind::kSpin);
 }
 
 }  // namespace weft::model

@@ -10,7 +10,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "runtime/model/controlling_observer.h"
 #include "runtime/model/frame_reader.h"
+#include "runtime/model/loop_watch.h"
 #include "runtime/model/model_heap.h"
 #include "threads/controlled_thread.h"
 
@@ -28,10 +30,10 @@ struct ModelWorld {
   FrameReader frames{names};
   std::vector<std::unique_ptr<ModelThread>> threads;  // By ThreadId.
   int64_t deadline = 0;
-  // Time is the one element of this long[], in nanoseconds since `first_nanos` and `first_epoch_nanos`. It passes only
+  // Time is the one element of this long[], in nanoseconds since `first_time`. It passes only
   // as threads read it, sleep or time out.
   ObjectName clock = 0;
-  int64_t first_nanos = 0, first_epoch_nanos = 0;
+  FirstTime first_time;
   bool is_concluding = false;
   bool is_clock_read = false;
   bool has_finalizers = false;
@@ -40,7 +42,7 @@ struct ModelWorld {
   uint32_t disturbances = 0;
 };
 
-class ModelThread final : public Observer {
+class ModelThread final : public ControllingObserver {
  public:
   // With ObjectNames::kNoActor it runs alone: it shares nothing, and stops only where it would block for ever.
   ModelThread(ModelWorld& world, ThreadId id, ObjectName thread_object, std::unique_ptr<ControlledThread> controlled);
@@ -107,16 +109,20 @@ class ModelThread final : public Observer {
   // In model_services.cpp.
   Variable& field_of(ObjectName object, std::string_view class_name, std::string_view name, BasicType type);
   Variable& interrupt_status();
-  bool take_interrupt_status();
   void set_liveness(ObjectName thread_object, const ModelThread* runner);
   int64_t pass_time(int64_t nanos);
-  int64_t read_time();
   void act_on_monitor(Variable& monitor, ActionKind kind);
-  Result<> wait(Variable& monitor, int64_t millis);
-  void park(bool is_absolute, int64_t time);
-  Result<> sleep(int64_t nanos);
-  void start_child(Ref thread_object);
-  void signal(Ref thread_object, ActionKind kind);
+  bool holds_monitor(Ref object) override;
+  bool await_notification(const Rooted& object, int64_t time_out) override;
+  void notify(Ref object, bool all) override;
+  void park(int64_t time_out) override;
+  void wake(const Rooted& thread_object, bool interrupts) override;
+  bool take_interrupt_status() override;
+  Result<> start_child(const Rooted& thread_object) override;
+  void sleep(int64_t time_out) override;
+  void yield() override {}
+  Slot identity_hash_of(Ref object, FunctionRef<Slot()> as_usual) override;
+  int64_t read_time() override;
 
   ModelWorld& world_;
   const ThreadId id_;
@@ -144,7 +150,8 @@ class ModelThread final : public Observer {
 
   // Since its last action.
   uint64_t new_objects_ = 0;
-  uint64_t turns_ = 0, state_to_meet_ = 0, unobserved_stores_ = 0;
+  LoopWatch loop_{64};
+  uint64_t unobserved_stores_ = 0;
   bool is_disturbed_ = false;
 };
 

@@ -40,13 +40,11 @@ class ObservedInstruction {
     if (is_switch(opcode_) || (is_branch(opcode_) && branch_target(method_.code, bci_) <= bci_))
       observer_.on_backward_branch(self_);
     switch (opcode_) {
-      case kMonitorEnter:
-      case kMonitorExit: return use_monitor();
+      case kMonitorExit: return exit_monitor();
       case kNew:
       case kNewArray:
       case kAnewArray:
       case kMultiAnewArray: return allocate();
-      case kInvokeStatic: TRY(report_static_call()); break;
       case kReturn: report_freeze(); break;
       default: break;
     }
@@ -96,13 +94,10 @@ class ObservedInstruction {
                          is_store, index_slot + 2);
   }
 
-  Result<Slot*> use_monitor() {
+  Result<Slot*> exit_monitor() {
     Ref object = from_slot<Ref>(*sp_);
     if (!object) return nullptr;
-    if (opcode_ == Opcode::kMonitorEnter)
-      observer_.enter_monitor(self_, object);
-    else if (!observer_.exit_monitor(self_, object))
-      return throw_not_monitor_owner(self_);
+    if (!observer_.exit_monitor(self_, object)) return throw_not_monitor_owner(self_);
     return sp_ + 1;
   }
 
@@ -125,13 +120,6 @@ class ObservedInstruction {
     Slot* top = sp_ + dimensions;
     push(top, object);
     return top;
-  }
-
-  Result<> report_static_call() {
-    if (!is_linked()) TRY(link_call(self_, frame_));
-    if (const Method* target = method_.pool->resolved_at<Method>(pool_index()))
-      observer_.on_static_call(self_, *target->holder);
-    return {};
   }
 
   void report_freeze() {
@@ -167,6 +155,26 @@ HANDLER(observe_instruction) {
   GO_TO(usual_handlers[load_opcode(pc)]);
 }
 
+HANDLER(observe_if_wanted) {
+  if (self->observer && self->observer->wants_plain_loads) GO_TO(observe_instruction);
+  GO_TO(usual_handlers[load_opcode(pc)]);
+}
+
+// For a branch with an offset of two bytes.
+HANDLER(observe_if_backward) {
+  if (static_cast<int16_t>(read_u16(pc + 1)) <= 0) GO_TO(observe_instruction);
+  GO_TO(usual_handlers[load_opcode(pc)]);
+}
+
+HANDLER(control_monitor_entry) {
+  if (!self->observer || *sp == 0) GO_TO(usual_handlers[load_opcode(pc)]);
+  save(self, frame, pc, sp);
+  self->observer->enter_monitor(*self, from_slot<Ref>(*sp));
+  if (has_frozen_to_enter(*self)) GO_TO(weft_go_on_frozen);
+  ++sp;
+  NEXT(1);
+}
+
 HANDLER(watch_monitor_entry) {
   if (!self->observer || *sp == 0) GO_TO(usual_handlers[load_opcode(pc)]);
   Ref object = pop<Ref>(sp);
@@ -184,12 +192,19 @@ bool may_be_watched(uint32_t code) {
          (code >= kOpcodeCount && code <= static_cast<uint32_t>(Quick::kGetStaticReference));
 }
 
-// Any quick code may stand for one of these.
-bool may_be_observed(uint32_t code) {
+// Null if the instruction needs none.
+Handler controlling_handler(uint32_t code) {
   using enum Opcode;
   auto opcode = static_cast<Opcode>(code);
-  return is_between(opcode, kIaload, kSaload) || is_between(opcode, kIastore, kSastore) || is_branch(opcode) ||
-         is_switch(opcode) || code >= static_cast<uint32_t>(kReturn);
+  auto quick = static_cast<Quick>(code);
+  if (is_between(opcode, kIaload, kSaload) || (quick >= Quick::kGetByte && quick <= Quick::kGetReference) ||
+      quick == Quick::kGetStaticInt || quick == Quick::kGetStaticReference || opcode == kReturn)
+    return observe_if_wanted;
+  if (opcode == kMonitorEnter) return control_monitor_entry;
+  if (is_branch(opcode) && opcode != kGotoW) return observe_if_backward;
+  bool allocates = is_between(opcode, kNew, kAnewArray) || opcode == kMultiAnewArray || quick == Quick::kNew ||
+                   quick == Quick::kNewArray;
+  return allocates || opcode == kGotoW || is_switch(opcode) || may_be_watched(code) ? observe_instruction : nullptr;
 }
 
 }  // namespace
@@ -199,7 +214,8 @@ void weft::observe_instructions(bool only_watches) {
   using namespace interpreter;
   usual_handlers = handlers;
   for (uint32_t code = 0; code <= UINT8_MAX; ++code) {
-    if ((only_watches ? may_be_watched : may_be_observed)(code)) handlers.set(observe_instruction, code);
+    if (only_watches && may_be_watched(code)) handlers.set(observe_instruction, code);
+    if (Handler handler = only_watches ? nullptr : controlling_handler(code)) handlers.set(handler, code);
   }
   if (only_watches) handlers.set(watch_monitor_entry, Opcode::kMonitorEnter);
 }

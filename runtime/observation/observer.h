@@ -61,6 +61,8 @@ class Observer {
   virtual ~Observer() = default;
 
   const bool only_watches;
+  // While this is false, plain loads and the ends of constructors may bypass the hooks.
+  bool wants_plain_loads = true;
 
   virtual Slot load(Thread& self, const Access& access);
   virtual void store(Thread& self, const Access& access, Slot value);
@@ -73,7 +75,9 @@ class Observer {
     return true;
   }
 
-  // Also for synchronized methods, unless they are native.
+  // Also for synchronized methods and JNI. One that controls may unmount a virtual thread, by freeze_to_enter() here or
+  // freeze_to_wait() in serve(). It is then asked at once, and at each mount, whether the thread has the monitor.
+  virtual bool enter_or_queue(Thread& /*self*/) { return false; }
   virtual void enter_monitor(Thread& self, Ref object);
   [[nodiscard]] virtual bool exit_monitor(Thread& self, Ref object);
   // Argument slot i is arguments[-i], and is a root.
@@ -93,11 +97,10 @@ class Observer {
   // A constructor of a class with final instance fields returns (JLS 17.5.1).
   virtual void on_freeze(Thread& /*self*/, Ref /*object*/) {}
   virtual void on_backward_branch(Thread& /*self*/) {}
-  // The VM calls Java: a thread's run(), a loader, a bootstrap method, a class initialiser or a JNI call. No safepoint.
+  // The VM calls Java: a thread's run(), a loader, a bootstrap method, a class initialiser or a JNI call. No safepoint,
+  // except before a class initialiser.
   virtual void on_upcall(Thread& /*self*/, const Method& /*method*/) {}
   virtual void on_upcall_return(Thread& /*self*/, const Method& /*method*/) {}
-  // The third use of a class that follows its initialisation, besides an allocation and an access to a static field.
-  virtual void on_static_call(Thread& /*self*/, const Class& /*holder*/) {}
   // After Thread.exit(), and before the thread is no longer alive.
   virtual void on_thread_end(Thread& /*self*/) {}
 
@@ -118,6 +121,8 @@ Slot slot_of(uint64_t bits, BasicType type);
 // These put the seam in place. The first runs before any Java code, the second for each new class of the boot loader.
 void observe_instructions(bool only_watches);
 void observe_methods(Class& klass);
+
+inline bool is_controlled(const Thread& self) { return self.observer && !self.observer->only_watches; }
 
 // Of the newest one that the thread holds.
 inline void report_monitor_entry(Thread& self) {

@@ -85,7 +85,9 @@ void explain_failure(ExploredProgram& program, ExploredVm& finder) {
   const std::string by_seed = fmt::format("-XX:ReplaySeed={}", finder.last_seed());
   std::string by_schedule;
   if (failed.verdict == ExploredRun::kTimedOut) {
-    fmt::print("The run took longer than --timeout. A thread that blocks in native code, as on a socket, stops all.\n");
+    fmt::print(
+        "The run took longer than --timeout. It may only be slow, or block in native code, which stops every "
+        "thread.\n");
   } else {
     const ExploredRun shrunk = failed.schedule.empty() ? failed : shrink(finder, failed);
     ExploredVm replay(program, {by_seed, "-XX:+PrintSchedule"});
@@ -102,7 +104,10 @@ void explain_failure(ExploredProgram& program, ExploredVm& finder) {
       }
     }
     fmt::print("\n{}", output);
-    if (!repeats) fmt::print("\nIn a fresh process the seed gave another execution ({}).\n", replay.last_run().verdict);
+    if (!repeats) {
+      fmt::print("\nIn a fresh process the seed gave another execution ({}).\n", replay.last_run().verdict);
+      fmt::print("Runs share files and ports. If that may be why this one failed, explore with --jobs 1.\n");
+    }
   }
   print_outside_input(program);
   fmt::print("\nReplay the seed:\n  {}\n", replay_command(program, by_seed));

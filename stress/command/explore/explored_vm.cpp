@@ -98,7 +98,7 @@ void ExploredVm::receive() {
     take_line(std::string_view(received_).substr(0, end));
 }
 
-ExploredVm& ExploredVm::await_one_of(const std::vector<ExploredVm*>& busy) {
+ExploredVm& ExploredVm::await_one_of(const std::vector<ExploredVm*>& busy, int64_t most_nanos) {
   std::vector<pollfd> channels(busy.size());
   for (size_t i = 0; i < busy.size(); ++i) channels[i] = {busy[i]->channel_, POLLIN, 0};
   for (;;) {
@@ -110,7 +110,7 @@ ExploredVm& ExploredVm::await_one_of(const std::vector<ExploredVm*>& busy) {
       ExploredVm& vm = *busy[i];
       if (channels[i].revents != 0) {
         vm.receive();
-      } else if (vm.waited_nanos_ > vm.program_.timeout_nanos) {
+      } else if (vm.waited_nanos_ > std::min(vm.program_.timeout_nanos, most_nanos)) {
         vm.child_.reset();
         vm.run_ = {.verdict = ExploredRun::kTimedOut};
         vm.is_busy_ = false;
@@ -130,7 +130,7 @@ ExploredVm& ExploredVm::await_any(std::span<const std::unique_ptr<ExploredVm>> v
   return await_one_of(busy);
 }
 
-const ExploredRun& ExploredVm::await() { return await_one_of({this}).run_; }
+const ExploredRun& ExploredVm::await(int64_t most_nanos) { return await_one_of({this}, most_nanos).run_; }
 
 std::string ExploredVm::output() const {
   off_t size = lseek(output_, 0, SEEK_END), start = std::max<off_t>(0, size - kLongestOutput);

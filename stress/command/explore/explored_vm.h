@@ -41,7 +41,8 @@ class ExploredVm {
   bool has_ended() const { return !child_; }
   // Returns one of those that were busy, once it no longer is.
   static ExploredVm& await_any(std::span<const std::unique_ptr<ExploredVm>> vms);
-  const ExploredRun& await();
+  // The run times out after `most_nanos`, if that is sooner than it would.
+  const ExploredRun& await(int64_t most_nanos = INT64_MAX);
 
   const ExploredRun& last_run() const { return run_; }
   int64_t last_seed() const { return seed_; }
@@ -49,7 +50,7 @@ class ExploredVm {
   std::string output() const;
 
  private:
-  static ExploredVm& await_one_of(const std::vector<ExploredVm*>& busy);
+  static ExploredVm& await_one_of(const std::vector<ExploredVm*>& busy, int64_t most_nanos = INT64_MAX);
   void ask(const std::string& request);
   void receive();
   void take_line(std::string_view line);

@@ -35,7 +35,8 @@ ExploredRun shrink(ExploredVm& vm, ExploredRun failed) {
         if (vm.has_ended() || monotonic_nanos() > deadline) return failed;
         vm.ask_for_schedule(without_choices(failed.schedule, first, stretch));
         // A run reports only the choices that it got to make, so this is always shorter.
-        if (const ExploredRun& run = vm.await(); run.verdict == failed.verdict && !run.schedule.empty())
+        if (const ExploredRun& run = vm.await(deadline - monotonic_nanos());
+            run.verdict == failed.verdict && !run.schedule.empty())
           failed = run;
         else
           first += stretch > kShortStretch ? stretch : 1;

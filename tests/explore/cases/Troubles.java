@@ -1,24 +1,32 @@
 // Small programs that each need one more ability of the explorer. The argument names one.
 import java.lang.ref.Cleaner;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 public class Troubles {
     static final class Box {
         int value = 1;
     }
 
+    interface Job {
+        void run() throws Exception;
+    }
+
     record Frozen(Box box) {}
 
+    static final AtomicInteger ATOMIC = new AtomicInteger();
     static boolean plainFlag;
     static volatile boolean flag;
     static int count;
@@ -27,6 +35,16 @@ public class Troubles {
 
     static void check(boolean holds) {
         if (!holds) throw new AssertionError();
+    }
+
+    static Runnable unchecked(Job job) {
+        return () -> {
+            try {
+                job.run();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        };
     }
 
     static void beside(Runnable theirs, Runnable ours) throws InterruptedException {
@@ -61,6 +79,56 @@ public class Troubles {
         }
         Box given = new Box();
         check(CompletableFuture.supplyAsync(() -> given.value++).join() == 1 && given.value == 2);
+    }
+
+    static synchronized void awaitFlag(boolean inLoop) {
+        try {
+            count++;
+            if (!flag) Troubles.class.wait();
+            while (inLoop && !flag) Troubles.class.wait();
+        } catch (InterruptedException e) {
+            return;
+        }
+        check(flag);
+    }
+
+    static synchronized void raiseFlag(boolean forAll) {
+        flag = true;
+        if (forAll) Troubles.class.notifyAll(); else Troubles.class.notify();
+    }
+
+    static Thread startWaiting() throws InterruptedException {
+        Thread waiter = new Thread(() -> awaitFlag(true));
+        waiter.setDaemon(true);
+        waiter.start();
+        Thread.sleep(1000);
+        return waiter;
+    }
+
+    // Far more wait for the monitor, and in it, than there are carriers. One is interrupted, and one times out.
+    static void crowd() throws InterruptedException {
+        List<Thread> threads = new ArrayList<>();
+        synchronized (Troubles.class) {
+            for (int i = 0; i < 40; i++) threads.add(Thread.startVirtualThread(() -> awaitFlag(true)));
+            Thread.startVirtualThread(() -> {}).join();
+        }
+        Thread.startVirtualThread(unchecked(() -> {
+            synchronized (threads) {
+                threads.wait(2000);
+            }
+        })).join();
+        threads.getFirst().interrupt();
+        threads.getFirst().join();
+        Thread.startVirtualThread(() -> raiseFlag(true));
+        for (Thread thread : threads) thread.join();
+        check(count == 40);
+    }
+
+    static void lockCrosswise() throws InterruptedException {
+        ReentrantLock lock = new ReentrantLock();
+        Thread first = Thread.ofVirtual().name("first").start(() -> { lock.lock(); increment(); lock.unlock(); });
+        Thread.ofVirtual().name("second").start(() -> { synchronized (Troubles.class) { lock.lock(); lock.unlock(); } }).join();
+        first.join();
     }
 
     public static void main(String[] args) throws Exception {
@@ -100,7 +168,23 @@ public class Troubles {
                 System.gc();
                 cleaned.await();
             }
-            case "socket" -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close();
+            case "spurious-wait" -> beside(() -> raiseFlag(true), () -> awaitFlag(false));
+            case "spurious-park" -> {
+                Thread main = Thread.currentThread();
+                beside(() -> { flag = true; LockSupport.unpark(main); }, () -> { LockSupport.park(); check(flag); });
+            }
+            case "weak-cas" -> beside(() -> {}, () -> check(ATOMIC.weakCompareAndSetVolatile(0, 1)));
+            case "first-waiter" -> {
+                Thread first = startWaiting();
+                startWaiting();
+                raiseFlag(false);
+                first.join();
+            }
+            case "busy" -> beside(() -> {}, () -> { while (!flag) count++; });
+            case "busy-in-library" -> beside(() -> {}, () -> Collections.nCopies(1 << 30, 0).iterator().forEachRemaining(Objects::isNull));
+            case "busy-for-a-minute" -> beside(() -> { while (!flag) count++; }, unchecked(() -> { Thread.sleep(60_000); flag = true; }));
+            case "crowd" -> crowd();
+            case "virtual-deadlock" -> lockCrosswise();
             default -> System.out.println(args[0]);
         }
     }
