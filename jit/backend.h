@@ -28,8 +28,8 @@ struct RuntimeEntries {
   void (*monitor_enter_in_continuation)(Thread& self, Ref object) = nullptr;
   // A safepoint that does not throw: a loop has used up the budget; see CodeRequest::counts_runs.
   void (*budget_spent)(Thread& self) = nullptr;
-  // No safepoint: the slow path of an Observe, whose operands are in Thread::watch.
-  void (*observe)(Thread& self, const ObservedSite& site) = nullptr;
+  // Not for generated code: the compiler calls it on a new site, to have the observer's part filled in.
+  void (*prepare_site)(ObservedSite& site) = nullptr;
 };
 // Filled in before the first compilation.
 inline constinit RuntimeEntries runtime_entries{};

@@ -2,13 +2,18 @@
 //
 // An Observe node follows each load, and comes before each store, that the observer must know of. Its code returns at
 // once if the variable's shadow shows that there is nothing new. Otherwise it puts its operands in Thread::watch and
-// calls RuntimeEntries::observe with its site.
+// calls the site's handler.
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <vector>
 
 #include "objects/class.h"
+
+namespace weft {
+class Thread;
+}
 
 namespace weft::jit {
 
@@ -23,7 +28,13 @@ enum class Observed : uint8_t {
   kAcquireFence,
   kReleaseFence,
   kFullFence,
-  kNewOwner,  // Of a lock of java.util.concurrent. The operand is the thread, or null.
+  kClassUse,  // Acquires the initialisation of the field's class.
+  // Of a lock of java.util.concurrent. The operand is the value that is stored, which is zero as the thread lets go.
+  kNewOwner,
+  kNewReader,
+  // Acquires of a StampedLock's state. What is read between the two is thrown away if it raced.
+  kBeginOptimism,
+  kEndOptimism,
 };
 
 enum class ObservedPlace : uint8_t {
@@ -41,7 +52,7 @@ struct SourcePosition {
   auto operator<=>(const SourcePosition&) const = default;
 };
 
-struct ObservedSite {
+struct ObservedAction {
   Observed action;
   ObservedPlace place;
   BasicType type = BasicType::kVoid;
@@ -49,23 +60,32 @@ struct ObservedSite {
   // Of a read or a write: the scopes of its compiled frame, innermost first.
   std::vector<SourcePosition> scopes = {};
 
-  auto operator<=>(const ObservedSite&) const = default;
+  auto operator<=>(const ObservedAction&) const = default;
+};
+
+struct ObservedSite : ObservedAction {
+  // Runs on the C stack, reaches no safepoint, and keeps every register but r11.
+  using Handler = void(__attribute__((preserve_all)) *)(Thread& self, const ObservedSite& site);
+
+  // These are the observer's; see RuntimeEntries::prepare_site.
+  Handler handler = nullptr;
+  uint16_t spot = 0;
+  bool is_in_program = false;
+  mutable Shared<uint32_t> bare_trace = 0;
 };
 
 // Whether `method` accesses memory only for its caller, as VarHandle's and Unsafe's do.
-inline bool acts_for_caller(const Method& method) {
-  std::string_view name = method.holder->name->view();
-  return !method.holder->is_checked && (method.kind != MethodKind::kBytecode || name.starts_with("java/lang/invoke/") ||
-                                        name.ends_with("misc/Unsafe"));
-}
+bool acts_for_caller(const Method& method);
 
 // Bytes and chars are mostly text on its way through the library, and are checked only where the program touches them.
 inline bool checks_elements(const Method& accessor, BasicType type) {
   return size_of(type) < sizeof(int32_t) ? accessor.holder->is_program : accessor.holder->is_checked;
 }
 
-inline bool is_lock_owner(const Field& field) {
-  return field.name->view() == "exclusiveOwnerThread" && !field.holder->is_checked;
-}
+// Whether a plain store to an element of that type is a release: the library fences it in a way of its own.
+bool releases_elements(const Method& accessor, BasicType type);
+
+// What an instruction's access to a field amounts to, if anything.
+std::optional<Observed> action_on_field(const Field& field, const Method& accessor, bool is_store);
 
 }  // namespace weft::jit

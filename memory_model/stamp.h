@@ -1,13 +1,17 @@
 // One word of a variable's shadow. From the top: a clock's number, its time, a trace and a mask.
 //
 //   an access    has a trace, which says where it was made, and a mask of the elements that it touched
-//   a release    has neither, and stands for the vector clock that its thread had then
+//   a release    has no mask, and stands for the vector clock that its thread had then
 //   an indirect  stamp has the number kIndirect. It names several releases or several reads, which are kept elsewhere
 //
 // Zero is none of them, and precedes everything.
 #pragma once
 
 #include <cstdint>
+
+// For what compiled code calls at each access, and for the rarer paths of that. Such a function saves the registers
+// that it uses and no others, unless it calls an ordinary one. Only r11 is lost.
+#define WEFT_KEEPS_REGISTERS [[clang::preserve_all, gnu::noinline]]
 
 namespace weft {
 

@@ -1,9 +1,12 @@
 // Adds the Observe nodes of jit/observed_site.h.
-#include <set>
+#include <map>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/mutex.h"
+#include "jit/backend.h"
 #include "jit/frontend/intrinsics.h"
+#include "objects/loader_data.h"
 
 namespace weft::jit {
 namespace {
@@ -11,44 +14,54 @@ namespace {
 // Nothing else has this location, so the nodes keep their order and hold up no load.
 constexpr uint32_t kObservedLocation = kNoLocation + 1;
 
-// Compiling the same code again adds none.
-const ObservedSite& lasting_copy_of(ObservedSite site) {
+// Compiling the same code again adds none. A method's address can be another's after an unloading.
+const ObservedSite& site_for(const ObservedAction& action) {
   static constinit Mutex mutex;
-  static auto* sites = new std::set<ObservedSite>;
+  static auto* sites = new std::map<std::pair<uint64_t, ObservedAction>, ObservedSite>;
   MutexLock lock(mutex);
-  return *sites->insert(std::move(site)).first;
+  auto [entry, is_new] = sites->try_emplace({LoaderData::unloadings(), action}, ObservedSite{action});
+  if (is_new) runtime_entries.prepare_site(entry->second);
+  return entry->second;
 }
 
 }  // namespace
 
-void Parser::observe(ObservedSite site, Node* object, Node* position, Node* operand) {
+void Parser::observe(ObservedAction site, Node* object, Node* position, Node* operand) {
   if (!flags.DetectRaces || !build_.is_reachable()) return;
   if (site.action <= Observed::kWrite) {
     for (const MethodScope* scope = scope_; scope; scope = scope->caller) {
       if (!site.scopes.empty() || !acts_for_caller(scope->method)) site.scopes.push_back({&scope->method, scope->bci});
     }
-    if (site.scopes.empty() || !site.scopes[0].method->holder->is_checked) return;
+    if (site.scopes.empty()) return;
+    const Method& accessor = *site.scopes[0].method;
+    if (site.action == Observed::kWrite && releases_elements(accessor, site.type))
+      site = {Observed::kRelease, site.place, site.type, site.field};
+    else if (!accessor.holder->is_checked)
+      return;
   }
   Node* none = build_.zero(Type::kLong);
   Node* node =
       build_.add(Opcode::kObserve, Type::kVoid, {object, position ? position : none, operand ? operand : none});
   node->location = kObservedLocation;
-  node->value = reinterpret_cast<int64_t>(&lasting_copy_of(std::move(site)));
+  node->value = reinterpret_cast<int64_t>(&site_for(site));
 }
 
 void Parser::observe_field(const Field& field, Node* object, Node* stored) {
   using enum Observed;
   if (!flags.DetectRaces) return;
-  if (stored && is_lock_owner(field))
-    observe({kNewOwner, ObservedPlace::kObject}, object, nullptr, stored);
-  else if (field.is_volatile())
-    observe({stored ? kRelease : kAcquire, ObservedPlace::kField, field.type, &field}, object);
-  else if (field.is_checked)
-    observe({stored ? kWrite : kRead, ObservedPlace::kField, field.type, &field}, object);
+  const Class& holder = *field.holder;
+  // A constant number leads to nothing that the initialiser has seen.
+  if (field.is_static() && holder.is_program && (field.type == BasicType::kReference || !field.is_final()) &&
+      (!holder.is_initialized() || holder.initialized_stamp.load_relaxed() != 0))
+    observe({kClassUse, ObservedPlace::kField, field.type, &field}, build_.zero(Type::kRef));
+  if (std::optional<Observed> action = action_on_field(field, scope_->method, stored != nullptr)) {
+    observe({*action, ObservedPlace::kField, field.type, &field}, object, nullptr,
+            *action == kNewOwner || *action == kNewReader ? stored : nullptr);
+  }
 }
 
 void Parser::observe_element(BasicType type, Node* array, Node* index, bool is_store) {
-  if (checks_elements(scope_->method, type))
+  if (flags.DetectRaces && (checks_elements(scope_->method, type) || releases_elements(scope_->method, type)))
     observe({is_store ? Observed::kWrite : Observed::kRead, ObservedPlace::kElement, type}, array, index);
 }
 

@@ -175,7 +175,7 @@ class Parser {
   void inline_call(Method& target, Arguments arguments, Invocation& call);
 
   // observed_actions.cpp. Without -XX:+DetectRaces they add nothing.
-  void observe(ObservedSite site, Node* object, Node* position = nullptr, Node* operand = nullptr);
+  void observe(ObservedAction site, Node* object, Node* position = nullptr, Node* operand = nullptr);
   void observe_field(const Field& field, Node* object, Node* stored);
   void observe_element(BasicType type, Node* array, Node* index, bool is_store);
   void observe_monitor(Opcode opcode, Node* object);

@@ -1,5 +1,6 @@
 // Until its next release, a thread's second access to a variable races with nothing that the first did not.
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "base/flags.h"
@@ -13,8 +14,21 @@ constexpr size_t kMostChecksRemembered = 32;
 
 const ObservedSite& site_of_check(const Node& node) { return *reinterpret_cast<const ObservedSite*>(node.value); }
 
+// An acquire never wears off.
+bool is_class_use(const Node* node) { return site_of_check(*node).action == Observed::kClassUse; }
+
+// Acquires begin no epoch.
+bool may_release(const Node& node) {
+  using enum Observed;
+  if (!node.is(Opcode::kObserve)) return node.effects() & kOrders;
+  Observed action = site_of_check(node).action;
+  return action > kAcquire && action != kClassUse && action != kNewOwner;
+}
+
 bool covers_check(const Node& earlier, const Node& later) {
   const ObservedSite &first = site_of_check(earlier), &second = site_of_check(later);
+  if (first.action == Observed::kClassUse || second.action == Observed::kClassUse)
+    return first.action == second.action && first.field->holder == second.field->holder;
   return std::ranges::equal(earlier.inputs, later.inputs) && first.place == second.place &&
          first.field == second.field && (first.action == Observed::kWrite || second.action == Observed::kRead);
 }
@@ -30,14 +44,16 @@ bool remove_repeated_checks(Graph& graph) {
     std::vector<const Node*> checked;
     if (!block->predecessors.empty()) checked = checked_at_end[block->predecessors[0]->index];
     for (const Block* from : block->predecessors) {
-      std::erase_if(checked,
-                    [&](const Node* check) { return std::ranges::count(checked_at_end[from->index], check) == 0; });
+      std::erase_if(checked, [&](const Node* check) {
+        bool lasts = from->index >= block->index && is_class_use(check);
+        return !lasts && std::ranges::count(checked_at_end[from->index], check) == 0;
+      });
     }
     for (Node*& node : block->nodes) {
-      bool is_observed = node->is(Opcode::kObserve);
-      if (is_observed ? site_of_check(*node).action > Observed::kWrite : node->effects() & kOrders) {
-        checked.clear();
-      } else if (is_observed) {
+      if (may_release(*node)) {
+        std::erase_if(checked, std::not_fn(is_class_use));
+      } else if (node->is(Opcode::kObserve) &&
+                 (site_of_check(*node).action <= Observed::kWrite || is_class_use(node))) {
         if (std::ranges::any_of(checked, [&](const Node* earlier) { return covers_check(*earlier, *node); }))
           node = nullptr;
         else if (checked.size() < kMostChecksRemembered)

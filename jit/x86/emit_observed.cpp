@@ -1,5 +1,4 @@
 // The fast paths of jit/observed_site.h, on the shadows of objects/shadow.h.
-#include <algorithm>
 #include <bit>
 
 #include "jit/observed_site.h"
@@ -8,46 +7,49 @@
 #include "objects/shadow.h"
 
 namespace weft::jit {
-namespace {
-
-bool has_floating_values(const Graph& graph) {
-  auto is_float = [](const Node* node) { return is_floating(node->type); };
-  auto involves_float = [&](const Node* node) { return is_float(node) || std::ranges::any_of(node->inputs, is_float); };
-  return std::ranges::any_of(graph.blocks, [&](const Block* block) {
-    return std::ranges::any_of(block->phis, is_float) || std::ranges::any_of(block->nodes, involves_float);
-  });
-}
-
-}  // namespace
 
 void Emitter::emit_observe() {
   const auto& site = *reinterpret_cast<const ObservedSite*>(node_->value);
   Gpr object = input_gpr(0), spare = gpr(temporary(0));
-  if (!has_floats_) has_floats_ = has_floating_values(graph_);
   Label done = new_label();
   auto call_observer = [=, this, &site] {
     mov(ptr[in_thread(offsetof(Thread, watch.object))], object);
-    load(kScratchRegister, input(1));
-    mov(ptr[in_thread(offsetof(Thread, watch.position))], scratch());
-    load(kScratchRegister, input(2));
-    mov(ptr[in_thread(offsetof(Thread, watch.operand))], scratch());
-    lea(scratch(), ptr[rsp + frame_bytes_]);
-    mov(ptr[in_thread(offsetof(Thread, watch.caller))], scratch());
+    auto pass = [&](size_t index, size_t member) {
+      load(kScratchRegister, input(index));
+      mov(ptr[in_thread(member)], scratch());
+    };
+    if (site.place != ObservedPlace::kField && site.place != ObservedPlace::kObject)
+      pass(1, offsetof(Thread, watch.position));
+    if (site.place == ObservedPlace::kRange || site.action > Observed::kOpaqueLoad)
+      pass(2, offsetof(Thread, watch.operand));
+    if (site.action <= Observed::kWrite) {
+      lea(scratch(), ptr[rsp + frame_bytes_]);
+      mov(ptr[in_thread(offsetof(Thread, watch.caller))], scratch());
+    }
     mov(scratch(), to_slot(&site));
-    call_stub(*has_floats_ ? stubs_.observe : stubs_.observe_without_floats);
+    call_stub(stubs_.observe);
   };
   bool is_element = site.place == ObservedPlace::kElement;
-  bool has_fast_path = site.action <= Observed::kAcquire &&
-                       (is_element || (site.place == ObservedPlace::kField && site.field->shadow_offset != 0));
+  // The stamp is set once, before the class counts as initialised.
+  Stamp initialization = site.action == Observed::kClassUse ? site.field->holder->initialized_stamp.load_acquire() : 0;
+  bool has_fast_path =
+      initialization != 0 || (site.action <= Observed::kAcquire && (is_element || site.place == ObservedPlace::kField));
   if (!has_fast_path) return call_observer();
   Label slow = out_of_line([=, this] {
     call_observer();
     jump(done);
   });
 
+  if (initialization != 0) {
+    mov(scratch(), ptr[in_thread(offsetof(Thread, watch.clock))]);
+    cmp(dword[scratch() + clock_of(initialization) * sizeof(uint32_t)], time_of(initialization));
+    jump_if(Flag::kBelow, slow);
+    return bind(done);
+  }
+
   if (site.action == Observed::kAcquire) {
     // As ThreadClock::knows().
-    mov(spare, ptr[object + site.field->shadow_offset]);
+    mov(spare, ptr[object + (site.field->shadow_offset != 0 ? site.field->shadow_offset : kOwnWordOffset)]);
     mov(scratch(), spare);
     shr(scratch(), kStampClockShift);
     shl(scratch(), std::countr_zero(sizeof(uint32_t)));

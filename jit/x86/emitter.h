@@ -198,7 +198,6 @@ class Emitter : Assembler {
 
   uint32_t frame_bytes_ = 0;
   bool checks_stack_ = false;
-  std::optional<bool> has_floats_;  // Worked out for the first Observe.
   size_t next_guard_ = 0;
   size_t data_bytes_ = 0;  // Before the entry: the object constants, then the counters of -XX:DeoptimizeAtGuards.
   std::vector<Label> block_labels_;

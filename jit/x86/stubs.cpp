@@ -4,6 +4,7 @@
 #include "gc/store_filter.h"
 #include "gc/z/remembered_set.h"
 #include "jit/backend.h"
+#include "jit/observed_site.h"
 #include "jit/perf_map.h"
 #include "jit/x86/lock_stubs.h"
 #include "objects/code_cache.h"
@@ -27,7 +28,6 @@ void run_monitor_enter(Thread& self, Ref object) {
 void run_note_store(Thread&, NarrowRef* slot, Ref value) { note_store(slot, value); }
 void run_note_colored_store(Thread&, ColoredRef* slot, Ref value) { z::note_store(slot, value); }
 Ref run_load_colored(Thread&, ColoredRef* slot) { return z::load_reference<AccessMode::kAcquireRelease>(slot); }
-void run_observe(Thread& self, const ObservedSite& site) { runtime_entries.observe(self, site); }
 Ref run_load_root(Thread&, const Ref* root) { return load_root(root); }
 
 template <bool kKeepsAlive>
@@ -69,7 +69,7 @@ class StubGenerator : LockStubAssembler {
                             : filtered_store(slow_path(run_note_store, false));
     Label colored = slow_path(run_load_colored, false), root = slow_path(run_load_root, false);
     Label load = slow_path(run_load_any_field<true>, false), peek = slow_path(run_load_any_field<false>, false);
-    Label observe = slow_path(run_observe, false), observe_quickly = observe_without_floats();
+    Label observed = observe();
 
     std::span<std::byte> blob = allocate_code(lay_out(), nullptr);
     if (blob.empty()) return nullptr;
@@ -77,11 +77,10 @@ class StubGenerator : LockStubAssembler {
     add_to_perf_map(blob, "weft::jit::stubs");
     auto address = [&](Label label) { return blob.data() + linker_.offset_of(label); };
     deoptimize_on_return = address(on_return);
-    static const Stubs kStubs = {
-        address(call_vm),      address(unwind),       address(deoptimize), address(poll),
-        address(budget_spent), address(new_instance), address(new_array),  address(enter),
-        address(exit),         address(store),        address(load),       address(peek),
-        address(colored),      address(root),         address(observe),    address(observe_quickly)};
+    static const Stubs kStubs = {address(call_vm),      address(unwind),       address(deoptimize), address(poll),
+                                 address(budget_spent), address(new_instance), address(new_array),  address(enter),
+                                 address(exit),         address(store),        address(load),       address(peek),
+                                 address(colored),      address(root),         address(observed)};
     return &kStubs;
   }
 
@@ -144,16 +143,16 @@ class StubGenerator : LockStubAssembler {
     return start;
   }
 
-  // Nothing looks at the saved registers, so only those that C may change are saved.
-  Label observe_without_floats() {
-    constexpr Location kChanged[] = {kRax, kRcx, kRdx, kRsi, kRdi, kR8, kR9, kR10, kR11};
+  // The handler keeps all other registers.
+  Label observe() {
+    constexpr Location kChanged[] = {kRsi, kRdi, kR11};
     Label start = begin_stub();
     for (Location reg : kChanged) push(gpr(reg));
     mov(rsi, scratch());
     mov(rdi, gpr(kThreadRegister));
     mov(scratch(), rsp);
     mov(rsp, ptr[in_thread(offsetof(Thread, c_stack_top))]);
-    call_function(run_observe);
+    call(ptr[rsi + offsetof(ObservedSite, handler)]);
     mov(rsp, scratch());
     for (size_t i = std::size(kChanged); i-- > 0;) pop(gpr(kChanged[i]));
     ret();

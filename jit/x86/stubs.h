@@ -23,13 +23,12 @@ struct Stubs {
 
   // Slow paths of the collectors' barriers, which are no safepoints. The second argument is in the floating scratch
   // register.
-  const void* note_store;              // The slot, and the value.
-  const void* load_any_field;          // An object, and the address of a slot that may be its referent.
-  const void* peek_any_field;          // The same, without keeping a referent alive.
-  const void* load_colored;            // A slot.
-  const void* load_root;               // A root; see objects/root.h.
-  const void* observe;                 // An ObservedSite.
-  const void* observe_without_floats;  // The same, for code that has nothing in floating registers.
+  const void* note_store;      // The slot, and the value.
+  const void* load_any_field;  // An object, and the address of a slot that may be its referent.
+  const void* peek_any_field;  // The same, without keeping a referent alive.
+  const void* load_colored;    // A slot.
+  const void* load_root;       // A root; see objects/root.h.
+  const void* observe;         // An ObservedSite.
 };
 
 // Generated at first use. Null if the code cache cannot hold them.

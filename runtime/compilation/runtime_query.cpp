@@ -9,7 +9,7 @@
 #include "runtime/loading/class_loading.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/resolution.h"
-#include "runtime/observation/observer.h"
+#include "runtime/races/races.h"
 #include "runtime/support/allocation.h"
 #include "runtime/support/exceptions.h"
 
@@ -52,10 +52,7 @@ constexpr jit::RuntimeEntries kRuntimeEntries = {
     .unwind = poll_and_unwind,
     .monitor_enter_in_continuation = monitor_enter_in_continuation,
     .budget_spent = on_hot_compiled_loop,
-    .observe =
-        [](Thread& self, const jit::ObservedSite& site) {
-          if (self.observer) self.observer->on_compiled_action(self, site);
-        },
+    .prepare_site = prepare_site_for_races,
 };
 
 }  // namespace

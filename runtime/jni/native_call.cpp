@@ -54,6 +54,8 @@ Result<void*> enter_native_method(Thread& self, NativeCallScope& scope) {
 
 [[gnu::always_inline]] inline Slot leave_native_method(Thread& self, NativeCallScope& scope, uint64_t bits) {
   resume_after_native_call(self);
+  if (self.observer) [[unlikely]]
+    self.observer->after_native_call(self);
   // A function that throws may return anything.
   Slot result = self.pending_exception ? 0 : slot_from_native(bits, self.last_frame.interpreted()->method->result_type);
   scope.end(self);

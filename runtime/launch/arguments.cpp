@@ -22,6 +22,7 @@
 #include "runtime/launch/system_properties.h"
 #include "runtime/management/options.h"
 #include "runtime/snapshot/snapshot.h"
+#include "runtime/races/races.h"
 #include "runtime/tools/tool_files.h"
 
 namespace weft {
@@ -138,11 +139,8 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   if (!flags.DetectRaces && (flags.RaceSuppressions || flags.RaceReportFile))
     fail_initialization("RaceSuppressions and RaceReportFile need -XX:+DetectRaces");
   if (flags.DetectRaces) {
-    // Shadows lie in the heap, and the program should still fit. A report names a lock by its hash.
-    constexpr size_t kRoomForShadows = 4, kLargestNarrowHeap = size_t{30} << 30;
-    if (flags.MaxHeapSize < kLargestNarrowHeap)
-      flags.MaxHeapSize = std::min(flags.MaxHeapSize * kRoomForShadows, kLargestNarrowHeap);
-    flags.UseBiasedLocking = false;
+    make_room_for_shadows();
+    flags.UseBiasedLocking = false;  // A report names a lock by its hash.
   }
   prepare_agents(parsed_arguments);
   set_final_properties(parsed_arguments, flags);

@@ -6,7 +6,7 @@
 // A hook stands in for the action, and this class does just that action. So a tool that watches does its work and calls
 // the base; one that controls calls it when it likes, or never. Every hook is a safepoint, with the newest frame saved.
 // An observer that only watches leaves the compiler on, and virtual threads free to unmount. It is told of monitors
-// after they are entered, and of what compiled code does by on_compiled_action(); it sees no branch, allocation or
+// after they are entered, and of what compiled code does as jit/observed_site.h says; it sees no branch, allocation or
 // call. What JNI and the VM itself read and write does not pass here.
 #pragma once
 
@@ -18,9 +18,6 @@
 #include "threads/thread.h"
 
 namespace weft {
-namespace jit {
-struct ObservedSite;
-}
 
 // As in gc/access.h: a static field is in its class's mirror, and with a null object the offset is an address.
 struct Access {
@@ -111,7 +108,8 @@ class Observer {
   virtual void on_resumption(Thread& /*self*/) {}
   // A virtual thread has been mounted or unmounted.
   virtual void on_new_current_thread(Thread& /*self*/, Ref /*previous*/) {}
-  virtual void on_compiled_action(Thread& /*self*/, const jit::ObservedSite& /*site*/) {}
+  // A JNI method has returned or thrown, and its frame is still the newest.
+  virtual void after_native_call(Thread& /*self*/) {}
 };
 
 // A value as AtomicUpdate holds it, and back.

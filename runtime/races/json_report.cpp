@@ -7,20 +7,25 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json access_as_json(const RacingAccess& access) {
+Json stack_as_json(std::span<const SourceLine* const> frames) {
   Json stack = Json::array();
-  for (const SourceLine* frame : access.trace.frames) {
+  for (const SourceLine* frame : frames) {
     if (frame->is_hidden && !stack.empty()) continue;
     stack.push_back({{"method", frame->method}, {"file", frame->file}, {"line", frame->line}});
   }
+  return stack;
+}
+
+Json access_as_json(const RacingAccess& access) {
   const ThreadName& thread = access.thread;
-  return {{"kind", access.is_write ? "write" : "read"},
-          {"thread", {{"id", thread.id}, {"name", thread.name}, {"virtual", thread.is_virtual}}},
-          {"context", !access.trace.has_callers ? "none"
-                      : access.is_exact         ? "exact"
-                                                : "sampled"},
-          {"locks", access.trace.locks},
-          {"stack", stack}};
+  const AccessTrace& trace = access.trace;
+  Json json = {{"kind", access.is_write ? "write" : "read"},
+               {"thread", {{"id", thread.id}, {"name", thread.name}, {"virtual", thread.is_virtual}}},
+               {"locks", access.is_exact ? Json(trace.locks) : Json()},
+               {"stack", stack_as_json(access.sure_frames())}};
+  if (!access.is_exact && trace.has_callers)
+    json["sample"] = {{"locks", trace.locks}, {"stack", stack_as_json(trace.frames)}};
+  return json;
 }
 
 }  // namespace

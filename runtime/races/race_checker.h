@@ -1,9 +1,13 @@
 // Applies the actions of one platform thread, and of the virtual threads that it carries, to the shadows of variables.
 // Nothing here reaches a safepoint.
+//
+// What is in this header is inlined into the handlers of compiled code. It gives the functions that it calls a copy of
+// a variable or an origin, so that the usual path need not keep those in memory.
 #pragma once
 
 #include <array>
 
+#include "runtime/observation/observer.h"
 #include "runtime/races/traces.h"
 #include "runtime/races/variables.h"
 
@@ -30,26 +34,96 @@ class RaceChecker {
   bool checks_accesses() const { return clock_ && attention == Attention::kFull; }
   bool follows_edges() const { return clock_ && attention != Attention::kNone; }
 
-  void check(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin);
+  [[gnu::always_inline]] void check(ShadowedVariable variable, bool is_write, AccessOrigin origin) {
+    if (variable.mask == 0 || !checks(is_write) || is_recorded(variable, is_write)) return;
+    check_stamped(variable, is_write, origin, recorder_->number_for(self_, origin, locks));
+  }
   // Ignores a range that is not one of an array.
   void check_range(Ref array, int64_t first, int64_t count, bool is_write, const AccessOrigin& origin);
+
   // Any action but a read or a write. Only fences have no variable.
-  void synchronize(jit::Observed action, const ShadowedVariable& variable, Ref operand = nullptr);
+  [[gnu::always_inline]] void synchronize(jit::Observed action, ShadowedVariable variable, Slot operand = 0) {
+    using enum jit::Observed;
+    if (!follows_edges() || (is_finishing && is_of_scheduler(variable.object))) return;
+    // The loads pair with the exchanges in ThreadClock.
+    switch (action) {
+      case kBeginOptimism:
+      case kEndOptimism: is_optimistic_ = action == kBeginOptimism; [[fallthrough]];
+      case kClassUse:
+      case kAcquire: return clock_->acquire(variable.releases().load_acquire());
+      case kUpdate: clock_->update(variable.releases()); return begin_epoch();
+      case kRelease: return release_into(variable.releases());
+      case kOpaqueLoad: return clock_->load_opaque(variable.releases().load_acquire());
+      case kOpaqueStore:
+        if (Ref stored = from_slot<Ref>(operand); stored && stored->klass()->is_checked) publish_finals(stored);
+        return clock_->store_opaque(variable.releases());
+      case kAcquireFence: return clock_->acquire_fence();
+      case kFullFence: clock_->acquire_fence(); [[fallthrough]];
+      case kReleaseFence: clock_->release_fence(); return begin_epoch();
+      case kNewOwner:
+      case kNewReader: return locks.note(self_, variable.object, action == kNewReader, operand != 0);
+      case kRead:
+      case kWrite: fatal("a plain access does not synchronise");
+    }
+  }
+
   // Whatever the attention.
-  void release_into(Shared<Stamp>& word);
+  [[gnu::always_inline]] void release_into(Shared<Stamp>& word) {
+    if (!clock_) return;
+    clock_->release_into(word);
+    begin_epoch();
+  }
 
   Attention attention = Attention::kFull;
+  // A carrier has kept the clock of a virtual thread that has ended, and goes back to its pool.
+  bool is_finishing = false;
+  HeldLocks locks;
 
  private:
-  void check_stamped(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin, uint32_t trace);
-  void handle_race(const ShadowedVariable& variable, Conflict conflict, bool is_write, const AccessOrigin& origin,
-                   uint32_t trace);
-  void begin_epoch();
+  bool checks(bool is_write) const { return checks_accesses() && (is_write || !is_optimistic_); }
+  [[gnu::always_inline]] bool is_recorded(ShadowedVariable variable, bool is_write) const {
+    return weft::is_recorded(*clock_, variable.history(), clock_->epoch() | variable.mask, is_write);
+  }
+  [[gnu::always_inline]] void check_stamped(ShadowedVariable variable, bool is_write, AccessOrigin origin,
+                                            uint32_t trace) {
+    Stamp access = make_access(clock_->use_epoch(), trace, variable.mask);
+    Conflict conflict =
+        is_write ? check_write(*clock_, variable.history(), access) : check_read(*clock_, variable.history(), access);
+    if (conflict.stamp != 0) [[unlikely]]
+      handle_race({variable, origin, conflict, trace, is_write});
+  }
+  [[gnu::always_inline]] void begin_epoch() {
+    self_.watch.epoch = clock_->epoch();
+    if (clock_->is_spent()) [[unlikely]]
+      replace_clock();
+  }
+
+  struct FoundRace {
+    ShadowedVariable variable;
+    AccessOrigin origin;
+    Conflict conflict;
+    uint32_t trace;
+    bool is_write;
+  };
+  WEFT_KEEPS_REGISTERS void handle_race(const FoundRace& found);
+  WEFT_KEEPS_REGISTERS void replace_clock();
+  WEFT_KEEPS_REGISTERS void publish_finals(Ref object);
+  WEFT_KEEPS_REGISTERS static bool is_of_scheduler(Ref object);
+  void follow_racing_read(const ShadowedVariable& variable, Stamp write);
+  uint64_t& memo_for(uint64_t hash) { return settled_[hash % settled_.size()]; }
 
   Thread& self_;
   ThreadClock* clock_ = nullptr;
   TraceRecorder* recorder_ = nullptr;
-  std::array<uint64_t, 251> settled_pairs_{};  // Of traces that have raced.
+  bool is_optimistic_ = false;
+  std::array<uint64_t, 512> settled_{};  // Hashes of races that need no second look.
+};
+
+// What Thread::observer is under -XX:+DetectRaces, if anything.
+struct CheckingObserver : Observer {
+  explicit CheckingObserver(Thread& self) : Observer(true), checker(self) {}
+
+  RaceChecker checker;
 };
 
 }  // namespace weft

@@ -7,7 +7,7 @@
 
 #include "runtime/continuations/stack_chunk.h"
 #include "runtime/continuations/virtual_thread_object.h"
-#include "runtime/observation/observer.h"
+#include "runtime/races/channels.h"
 #include "runtime/races/race_checker.h"
 #include "runtime/races/races.h"
 #include "runtime/threading/thread_object.h"
@@ -34,8 +34,6 @@ ShadowedVariable known_variable(Ref object, Known& field) {
   return variable_at(object, field.offset(), BasicType::kVoid);
 }
 
-ShadowedVariable monitor_variable(Ref object) { return {object, &own_word_of(object)}; }
-
 // The method on whose behalf the interpreter makes an access. Null if there is none.
 jit::SourcePosition find_accessor(Thread& self) {
   if (self.last_frame.is_interpreted() && self.last_frame.interpreted()->pc)
@@ -48,34 +46,33 @@ jit::SourcePosition find_accessor(Thread& self) {
   return found;
 }
 
-class RaceObserver final : public Observer {
+class RaceObserver final : public CheckingObserver {
  public:
-  explicit RaceObserver(Thread& self) : Observer(true), checker_(self) {
+  explicit RaceObserver(Thread& self) : CheckingObserver(self) {
     // The scheduler of virtual threads would order all that it runs.
     is_scheduler_ = self.carrier_object->klass()->name->view() == "jdk/internal/misc/CarrierThread";
-    if (!is_scheduler_) checker_.take_clock(thread_word_of(self.carrier_object).load_acquire(), false);
+    if (!is_scheduler_) checker.take_clock(thread_word_of(self.carrier_object).load_acquire(), false);
   }
 
   Slot load(Thread& self, const Access& access) override {
     Slot value = Observer::load(self, access);
-    if (access.field && access.field->is_static()) use_class(*access.field->holder);
-    if (access.mode == AccessMode::kPlain)
-      check_interpreted(self, access, false);
+    if (access.field)
+      act_on_field(self, access, false, 0);
+    else if (access.mode == AccessMode::kPlain)
+      access_plainly(self, access, false);
     else
       synchronize(access.mode == AccessMode::kOpaque ? Observed::kOpaqueLoad : Observed::kAcquire, variable_of(access));
     return value;
   }
 
   void store(Thread& self, const Access& access, Slot value) override {
-    Ref stored = access.type == BasicType::kReference ? from_slot<Ref>(value) : nullptr;
-    if (access.field && access.field->is_static()) use_class(*access.field->holder);
-    if (access.field && jit::is_lock_owner(*access.field))
-      synchronize(Observed::kNewOwner, variable_of(access), stored);
+    if (access.field)
+      act_on_field(self, access, true, bits_of(value, access.type));
     else if (access.mode == AccessMode::kPlain)
-      check_interpreted(self, access, true);
+      access_plainly(self, access, true);
     else
       synchronize(access.mode == AccessMode::kOpaque ? Observed::kOpaqueStore : Observed::kRelease, variable_of(access),
-                  stored);
+                  access.type == BasicType::kReference ? value : 0);
     Observer::store(self, access, value);
   }
 
@@ -90,20 +87,20 @@ class RaceObserver final : public Observer {
 
   void fence(Thread& self, Fence fence) override {
     Observer::fence(self, fence);
-    checker_.synchronize(fence == Fence::kAcquire   ? Observed::kAcquireFence
-                         : fence == Fence::kRelease ? Observed::kReleaseFence
-                                                    : Observed::kFullFence,
-                         {});
+    synchronize(fence == Fence::kAcquire   ? Observed::kAcquireFence
+                : fence == Fence::kRelease ? Observed::kReleaseFence
+                                           : Observed::kFullFence,
+                {});
   }
 
   bool allows_bulk_access(Thread& self, const MemoryRange& from, const MemoryRange& to) override {
-    AccessOrigin origin = {.position = checker_.checks_accesses() ? find_accessor(self) : jit::SourcePosition{}};
+    AccessOrigin origin = {.position = checker.checks_accesses() ? find_accessor(self) : jit::SourcePosition{}};
     for (const MemoryRange* range : {&from, &to}) {
       if (!origin.position.method || !range->object) continue;
       const Class& klass = *range->object->klass();
-      checker_.check_range(range->object,
-                           static_cast<int64_t>(range->offset - klass.instance_size) >> klass.element_shift,
-                           static_cast<int64_t>(range->bytes >> klass.element_shift), range == &to, origin);
+      checker.check_range(range->object,
+                          static_cast<int64_t>(range->offset - klass.instance_size) >> klass.element_shift,
+                          static_cast<int64_t>(range->bytes >> klass.element_shift), range == &to, origin);
     }
     return true;
   }
@@ -127,92 +124,90 @@ class RaceObserver final : public Observer {
   }
 
   Slot serve(Thread& self, Service service, Slot* arguments, FunctionRef<Slot()> as_usual) override {
-    if (service == Service::kStart) checker_.release_into(thread_word_of(from_slot<Ref>(arguments[0])));
+    if (service == Service::kStart) checker.release_into(thread_word_of(from_slot<Ref>(arguments[0])));
     if (service == Service::kWait) synchronize(Observed::kRelease, monitor_variable(from_slot<Ref>(arguments[0])));
-    Slot result = as_usual();
+    bool blocks = service == Service::kWait || service == Service::kSleep || service == Service::kPark;
+    Slot result = blocks ? rest_during(self, as_usual) : as_usual();
     // A virtual thread that has been frozen instead gets here by on_resumption().
     if (service == Service::kWait || service == Service::kSleep) on_resumption(self);
     return result;
   }
 
   void on_upcall(Thread& /*self*/, const Method& method) override {
-    outer_attention_.push_back(checker_.attention);
+    outer_attention_.push_back(checker.attention);
     std::string_view name = method.name->view();
     if (method.is_class_initializer()) {
-      if (method.holder->is_program || checker_.attention == Attention::kFull)
-        checker_.attention = Attention::kEdgesOnly;
+      if (method.holder->is_program || checker.attention == Attention::kFull) checker.attention = Attention::kEdgesOnly;
     } else if (name == "loadClass" || name.starts_with("initPhase") ||
                method.holder->name->view() == "java/lang/invoke/MethodHandleNatives") {
-      checker_.attention = Attention::kNone;
+      checker.attention = Attention::kNone;
     }
   }
 
   void on_upcall_return(Thread& /*self*/, const Method& method) override {
     if (method.is_class_initializer() && method.holder->is_program)
-      checker_.release_into(method.holder->initialized_stamp);
-    checker_.attention = outer_attention_.back();
+      checker.release_into(method.holder->initialized_stamp);
+    checker.attention = outer_attention_.back();
     outer_attention_.pop_back();
   }
 
   // These two are how isAlive, join and getState learn of it.
   void on_thread_end(Thread& self) override {
-    checker_.release_into(*known_variable(self.carrier_object, alive_marker).word);
-    checker_.release_into(*known_variable(holder_of_thread.get(self.carrier_object), status_marker).word);
-    checker_.give_clock_back();
+    checker.release_into(*known_variable(self.carrier_object, alive_marker).word);
+    checker.release_into(*known_variable(holder_of_thread.get(self.carrier_object), status_marker).word);
+    checker.give_clock_back();
   }
 
   void on_new_current_thread(Thread& self, Ref previous) override {
+    checker.locks.change_thread(previous, self.current_object);
     if (previous != self.carrier_object) unmount(previous);
     if (self.current_object != self.carrier_object) mount(self.current_object);
   }
 
-  void on_compiled_action(Thread& self, const jit::ObservedSite& site) override {
-    using enum jit::ObservedPlace;
-    const Watch& watch = self.watch;
-    bool is_write = site.action == Observed::kWrite;
-    if (site.place == kRange) {
-      return checker_.check_range(watch.object, from_slot<int32_t>(watch.position), from_slot<int32_t>(watch.operand),
-                                  is_write, {&site});
-    }
-    ShadowedVariable variable = site.place == kField ? variable_of_field(watch.object, *site.field)
-                                : site.place == kElement
-                                    ? variable_of_element(watch.object, from_slot<uint32_t>(watch.position))
-                                : site.place == kOffset ? variable_at(watch.object, watch.position, site.type)
-                                : watch.object          ? monitor_variable(watch.object)
-                                                        : ShadowedVariable{};
-    if (site.action > Observed::kWrite) return synchronize(site.action, variable, from_slot<Ref>(watch.operand));
-    if (site.place != kOffset || is_checked_by(variable, *site.scopes[0].method))
-      checker_.check(variable, is_write, {&site});
-  }
+  void before_native_call(Thread& self) override { release_before_sending(self, checker); }
+  void after_native_call(Thread& self) override { acquire_after_receiving(self, checker); }
 
  private:
   static ShadowedVariable variable_of(const Access& access) {
-    return access.field ? variable_of_field(access.object, *access.field)
-                        : variable_at(access.object, access.offset, access.type);
+    return variable_at(access.object, access.offset, access.type);
   }
 
-  static bool is_checked_by(const ShadowedVariable& variable, const Method& accessor) {
-    return variable.mask != 0 && accessor.holder->is_checked &&
-           (!variable.object->klass()->is_array() || jit::checks_elements(accessor, variable.type));
+  void act_on_field(Thread& self, const Access& access, bool is_store, Slot stored) {
+    const Field& field = *access.field;
+    if (field.is_static() && field.holder->is_program)
+      synchronize(Observed::kClassUse, initialization_variable(*field.holder));
+    const InterpretedFrame& frame = *self.last_frame.interpreted();
+    std::optional<Observed> action = jit::action_on_field(field, *frame.method, is_store);
+    if (!action) return;
+    ShadowedVariable variable = variable_of_field(access.object, field);
+    if (*action > Observed::kWrite) return synchronize(*action, variable, stored);
+    if (frame.method->holder->is_checked) checker.check(variable, is_store, {.position = {frame.method, frame.bci()}});
   }
 
-  void check_interpreted(Thread& self, const Access& access, bool is_write) {
-    if (!checker_.checks_accesses() || !access.object || (access.field && !access.field->is_checked)) return;
+  void access_plainly(Thread& self, const Access& access, bool is_write) {
+    if (!checker.follows_edges() || !access.object) return;
     ShadowedVariable variable = variable_of(access);
     jit::SourcePosition accessor = variable.mask ? find_accessor(self) : jit::SourcePosition{};
-    if (accessor.method && (access.field || is_checked_by(variable, *accessor.method)))
-      checker_.check(variable, is_write, {.position = accessor});
+    if (!accessor.method) return;
+    if (is_checked_by(variable, *accessor.method))
+      checker.check(variable, is_write, {.position = accessor});
+    else if (is_write && jit::releases_elements(*accessor.method, access.type))
+      synchronize(Observed::kRelease, variable);
   }
 
-  void synchronize(Observed action, const ShadowedVariable& variable, Ref operand = nullptr) {
-    if (is_finishing_ && variable.object &&
-        variable.object->klass()->name->view().find("concurrent/ForkJoin") != std::string_view::npos) [[unlikely]]
-      return;
-    checker_.synchronize(action, variable, operand);
+  void synchronize(Observed action, const ShadowedVariable& variable, Slot operand = 0) {
+    checker.synchronize(action, variable, operand);
   }
 
-  void use_class(Class& klass) {
-    if (klass.is_program) checker_.synchronize(Observed::kAcquire, {nullptr, &klass.initialized_stamp});
+  // Clocks would run out, and every vector grow long, if each of thousands of idle platform threads kept one.
+  Slot rest_during(Thread& self, FunctionRef<Slot()> block) {
+    constexpr uint32_t kClocksThatStay = 256;
+    if (!checker.clock() || checker.clock()->number() < kClocksThatStay || self.continuation || is_scheduler_)
+      return block();
+    Stamp last = checker.give_clock_back();
+    Slot result = block();
+    checker.take_clock(last, true);
+    return result;
   }
 
   // The VM itself reads the interrupt status before it throws InterruptedException.
@@ -223,27 +218,26 @@ class RaceObserver final : public Observer {
 
   // Thread.start has released the state. The scheduler hands the thread from carrier to carrier.
   void mount(Ref thread) {
-    if (std::exchange(is_finishing_, false)) checker_.give_clock_back();
-    platform_clock_ = checker_.clock();
+    if (std::exchange(checker.is_finishing, false)) checker.give_clock_back();
+    platform_clock_ = checker.clock();
     Stamp rest = thread_word_of(thread).load_acquire();
-    checker_.take_clock(rest != 0 ? rest : known_variable(thread, virtual_state_field).word->load_acquire(), rest != 0);
+    checker.take_clock(rest != 0 ? rest : known_variable(thread, virtual_state_field).word->load_acquire(), rest != 0);
   }
 
   // It is the carrier that tells joiners of a thread's end, so it keeps that thread's clock for the while.
   void unmount(Ref thread) {
     bool has_ended = continuation_is_done.get(continuation_of_thread.get(thread));
-    is_finishing_ = has_ended && is_scheduler_;
-    if (is_finishing_) return;
+    checker.is_finishing = has_ended && is_scheduler_;
+    if (checker.is_finishing) return;
     // Pairs with the acquire in mount().
-    thread_word_of(thread).store_release(checker_.give_clock_back());
-    checker_.use(platform_clock_);
+    thread_word_of(thread).store_release(checker.give_clock_back());
+    checker.use(platform_clock_);
     if (has_ended) synchronize(Observed::kAcquire, {thread, &thread_word_of(thread)});
   }
 
-  RaceChecker checker_;
   std::vector<Attention> outer_attention_;
   ThreadClock* platform_clock_ = nullptr;  // While a virtual thread is mounted.
-  bool is_scheduler_, is_finishing_ = false;
+  bool is_scheduler_;
 };
 
 struct RaceObserverReaper final : ThreadObserver {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "runtime/races/traces.h"
@@ -13,6 +14,11 @@ struct RacingAccess {
   ThreadName thread;
   AccessTrace trace;
   bool is_exact;  // Otherwise the callers and the locks are those of another visit to the site.
+
+  // Those of this very access.
+  std::span<const SourceLine* const> sure_frames() const {
+    return std::span(trace.frames).first(is_exact ? trace.frames.size() : trace.site_frames);
+  }
 };
 
 struct DataRace {
@@ -21,13 +27,14 @@ struct DataRace {
   RacingAccess later, earlier;
 };
 
-// Whether the library made the access for its own ends.
-bool is_library_business(const AccessTrace& trace);
-// Unless it is suppressed, or its two lines have raced on that variable before.
-void report_race(const DataRace& race);
+// Unless it is suppressed, or the library's own, or its two lines have raced on that variable before. A race whose
+// earlier access lacks its stack is held back for a moment, in which both lines record theirs, in case it recurs.
+// Returns whether there is nothing more to learn of those two lines.
+bool report_race(DataRace race);
 // For when edges are about to be missed.
 void stop_race_reports(std::string_view reason);
 
+std::string race_as_text(const DataRace& race);
 std::string race_as_json(const DataRace& race);
 
 }  // namespace weft

@@ -1,167 +1,122 @@
 #include "runtime/races/traces.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <set>
-#include <unordered_map>
+#include <utility>
 
-#include "objects/loader_data.h"
-#include "runtime/support/backtrace.h"
 #include "runtime/support/strings.h"
 #include "runtime/threading/thread_object.h"
-#include "sync/locking.h"
 #include "threads/stack_walk.h"
 
 namespace weft {
 namespace {
 
-using Positions = std::vector<jit::SourcePosition>;
+constexpr size_t kMostKeptFrames = 32, kMostReportedFrames = 256, kMostTenures = 256;
+constexpr int64_t kCostOfWalk = 4096, kCreditOfNewThread = kCostOfWalk / 4;
+// The credit that it takes to walk a visit that is not a site's first, and to walk every visit.
+constexpr int64_t kCreditToResample = 4096 * kCostOfWalk, kCreditToWalkAll = 6144 * kCostOfWalk;
+constexpr uint16_t kFirstVisitsWalked = 4;
 
-constexpr size_t kMostFrames = 32, kMostLocks = 16, kMostTenures = 256;
-// The rest of the numbers are for bare sites.
-constexpr size_t kMostWalkedTraces = kStampTraceLimit / 8;
-constexpr int64_t kCostOfWalk = 1024, kCreditOfNewClock = 16384 * kCostOfWalk,
-                  kCreditForFirstVisits = 12288 * kCostOfWalk, kCreditOfNewThread = kCostOfWalk / 4;
-
-uint64_t mix_hash(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-  return hash ^ hash >> 32;
-}
-
-uint64_t hash_position(uint64_t hash, jit::SourcePosition position) {
-  return mix_hash(mix_hash(hash, to_slot(position.method)), position.bci);
-}
-
-// Threads come here only when their own caches fail them, and walks are rationed.
-class TraceDepot {
- public:
-  static TraceDepot& instance() {
-    static auto* depot = new TraceDepot;  // Daemon threads outlive static destructors.
-    return *depot;
-  }
-
-  AccessTrace make(const Positions& positions, std::vector<std::string> locks) {
-    MutexLock lock(mutex_);
-    return {lines_of(positions), std::move(locks), true};
-  }
-
-  // Zero if there is no room.
-  uint32_t intern(const Positions& positions, std::vector<std::string> locks, bool has_callers) {
-    uint64_t hash = mix_hash(LoaderData::unloadings() + 1, has_callers);
-    for (jit::SourcePosition position : positions) hash = hash_position(hash, position);
-    for (const std::string& held : locks) hash = mix_hash(hash, std::hash<std::string>()(held));
-    MutexLock lock(mutex_);
-    if (auto found = numbers_.find(hash); found != numbers_.end()) return found->second;
-    if (traces_.size() == kStampTraceLimit / 2 || (has_callers && walked_ == kMostWalkedTraces)) return 0;
-    walked_ += has_callers;
-    traces_.push_back({lines_of(positions), std::move(locks), has_callers});
-    return numbers_[hash] = static_cast<uint32_t>(2 * (traces_.size() - 1));
-  }
-
-  AccessTrace at(uint32_t number) {
-    MutexLock lock(mutex_);
-    return traces_[number / 2];
-  }
-
- private:
-  std::vector<const SourceLine*> lines_of(const Positions& positions) REQUIRES(mutex_) {
-    // A method's address can be another's after an unloading.
-    if (std::exchange(unloadings_, LoaderData::unloadings()) != LoaderData::unloadings()) by_position_.clear();
-    std::vector<const SourceLine*> frames;
-    frames.reserve(positions.size());
-    for (auto [method, bci] : positions) {
-      const SourceLine*& line = by_position_[to_slot(method) << 16 ^ bci];
-      const Class& holder = *method->holder;
-      if (!line) {
-        line = &*lines_
-                     .insert({fmt::format("{}.{}", holder.external_name(), method->name->view()),
-                              std::string(source_file_of(holder)), method->line_at(bci), holder.is_program,
-                              holder.is_checked, method->is_hidden})
-                     .first;
-      }
-      frames.push_back(line);
-    }
-    return frames;
-  }
-
-  Mutex mutex_;
-  std::set<SourceLine> lines_ GUARDED_BY(mutex_);
-  std::unordered_map<uint64_t, const SourceLine*> by_position_ GUARDED_BY(mutex_);
-  std::unordered_map<uint64_t, uint32_t> numbers_ GUARDED_BY(mutex_);
-  std::deque<AccessTrace> traces_ GUARDED_BY(mutex_){1};
-  size_t walked_ GUARDED_BY(mutex_) = 0;
-  uint64_t unloadings_ GUARDED_BY(mutex_) = 0;
-};
-
-Positions walk_from(Thread& self, const AccessOrigin& origin) {
-  Positions positions;
-  positions.reserve(kMostFrames);
-  if (origin.site) positions = origin.site->scopes;
+// Innermost first, until `visit` returns false.
+void walk_from(Thread& self, const AccessOrigin& origin, FunctionRef<bool(jit::SourcePosition)> visit) {
+  if (origin.site && !std::ranges::all_of(origin.site->scopes, visit)) return;
+  bool has_begun = origin.site != nullptr;
   walk_call_stack(self, origin.site ? FrameLink(self.watch.caller) : self.last_frame, [&](FrameLink frame) {
     return visit_activations(frame, [&](Method& method, uint32_t bci) {
-      if (!positions.empty() || !jit::acts_for_caller(method)) positions.push_back({&method, bci});
-      return positions.size() < kMostFrames;
+      has_begun = has_begun || !jit::acts_for_caller(method);
+      return !has_begun || visit({&method, bci});
     });
   });
-  return positions;
+}
+
+std::span<const jit::SourcePosition> positions_of_site(const AccessOrigin& origin) {
+  return origin.site ? std::span(origin.site->scopes) : std::span(&origin.position, 1);
+}
+
+// A trace as the depot takes it.
+template <size_t kMostFrames>
+struct WalkedStack {
+  WalkedStack(Thread& self, const AccessOrigin& origin, const HeldLocks& locks)
+      : trace{.locks = locks.describe(self), .has_callers = true} {
+    walk_from(self, origin, [&](jit::SourcePosition position) {
+      trace.is_cut_short = count == kMostFrames;
+      if (!trace.is_cut_short) room[count++] = position;
+      return !trace.is_cut_short;
+    });
+    trace.site_frames = static_cast<uint16_t>(std::min(count, positions_of_site(origin).size()));
+  }
+  std::span<const jit::SourcePosition> positions() const { return std::span(room).first(count); }
+
+  AccessTrace trace;
+  size_t count = 0;
+  std::array<jit::SourcePosition, kMostFrames> room;
+};
+
+uint32_t bare_trace_of(const AccessOrigin& origin) {
+  // Relaxed: every thread finds the same number.
+  uint32_t number = origin.site ? origin.site->bare_trace.load_relaxed() : 0;
+  if (number != 0) return number;
+  std::span positions = positions_of_site(origin);
+  number = intern_trace({.site_frames = static_cast<uint16_t>(positions.size())}, positions, TraceKind::kBare);
+  if (origin.site) origin.site->bare_trace.store_relaxed(number);
+  return number;
 }
 
 }  // namespace
 
-AccessTrace trace_numbered(uint32_t number) { return TraceDepot::instance().at(number); }
-
-uint32_t TraceRecorder::visit_slowly(Thread& self, const AccessOrigin& origin, uint64_t key, Visited& site) {
-  if (std::exchange(unloadings_, LoaderData::unloadings()) != LoaderData::unloadings()) visited_.fill({});
-  if (site.key != key) {
-    // Two sites that want one place take turns at its neighbour's.
-    std::swap(site, visited_[(&site - visited_.data()) ^ 1]);
-    if (site.key == key) return site.number;
-    site = {key, 0, 1};
-  }
-  TraceDepot& depot = TraceDepot::instance();
-  if (credit_ >= (site.number == 0 ? kCostOfWalk : kCreditForFirstVisits)) {
-    credit_ -= kCostOfWalk;
-    if (uint32_t number = depot.intern(walk_from(self, origin), describe_locks(self), true))
-      return (site.number = number) | kExactTrace;
-  }
-  if (site.number == 0)
-    site.number = depot.intern(origin.site ? origin.site->scopes : Positions{origin.position}, {}, false);
-  return site.number;
+AccessTrace capture_trace(Thread& self, const AccessOrigin& origin, const HeldLocks& locks) {
+  WalkedStack<kMostReportedFrames> walked(self, origin, locks);
+  return complete_trace(std::move(walked.trace), walked.positions());
 }
 
-AccessTrace TraceRecorder::capture(Thread& self, const AccessOrigin& origin) const {
-  return TraceDepot::instance().make(walk_from(self, origin), describe_locks(self));
+bool is_library_access(Thread& self, const AccessOrigin& origin) {
+  bool is_library = false;
+  walk_from(self, origin, [&](jit::SourcePosition position) {
+    const Class& holder = *position.method->holder;
+    is_library = !holder.is_checked && !position.method->is_hidden;
+    return !is_library && !holder.is_program;
+  });
+  return is_library;
 }
 
-std::vector<std::string> TraceRecorder::describe_locks(Thread& self) const {
-  std::vector<std::string> locks;
-  auto add = [&](std::string text) {
-    if (locks.size() < kMostLocks && std::ranges::find(locks, text) == locks.end()) locks.push_back(std::move(text));
-  };
-  for (Ref entry : std::span(self.locks.base, self.locks.top)) {
-    Ref object = LockStack::object_of(entry);
-    add(object->klass()->shape == Shape::kMirror
-            ? class_of_mirror(object)->external_name() + ".class"
-            : fmt::format("{}@{:x}", object->klass()->external_name(), try_identity_hash(self, object)));
+// Hundreds of clocks cannot all be as generous as the few of a test.
+TraceRecorder::TraceRecorder(uint32_t clock_number) : credit_((clock_number < 24 ? 10240 : 1024) * kCostOfWalk) {}
+
+uint32_t TraceRecorder::visit_slowly(Thread& self, const AccessOrigin& origin, const HeldLocks& locks, uint64_t key) {
+  size_t index = (key * kSpreader) >> (64 - kVisitedBits);
+  Visited& visited = visited_[index];
+  Shared<uint16_t>& wish = wanted_walks[origin.site ? origin.site->spot : spot_of(origin.position)];
+  uint16_t wanted = wish.load_relaxed();
+  if (visited.key != key) {
+    // Two that want one place take turns at its neighbour's.
+    std::swap(visited, visited_[index ^ 1]);
+    if (visited.key != key)
+      visited = {.key = key};
+    else if (wanted == 0 && --visited.until_walk != 0)
+      return visited.number;
   }
-  for (auto [klass, hash] : owned_) add(fmt::format("{}@{:x}", klass ? klass->external_name() : "synchronizer", hash));
-  return locks;
-}
+  constexpr uint16_t kLastDoubling = 15;
+  if (credit_ < kCreditToWalkAll)
+    visited.walks = std::min<uint16_t>(visited.walks + 1, kFirstVisitsWalked + kLastDoubling);
+  visited.until_walk = 1 << std::max(0, visited.walks - kFirstVisitsWalked);
 
-void TraceRecorder::note_owner(Thread& self, Ref lock, bool is_held) {
-  const Class* klass = lock->klass();
-  OwnedLock changed = {klass->loader_data->is_immortal() ? klass : nullptr, try_identity_hash(self, lock)};
-  std::erase_if(owned_, [&](OwnedLock held) { return held.hash == changed.hash; });
-  if (is_held && owned_.size() < kMostLocks) owned_.push_back(changed);
+  TraceKind kind = wanted != 0 ? TraceKind::kWanted : TraceKind::kSample;
+  if (wanted != 0) wish.store_relaxed(wanted - 1);
+  bool is_affordable = credit_ >= (visited.number == 0 ? kCostOfWalk : kCreditToResample);
+  if ((wanted != 0 || is_affordable) && has_room_for_traces(kind)) {
+    if (wanted == 0) credit_ -= kCostOfWalk;
+    WalkedStack<kMostKeptFrames> walked(self, origin, locks);
+    if (uint32_t number = intern_trace(std::move(walked.trace), walked.positions(), kind))
+      return (visited.number = number) | kExactTrace;
+  }
+  if (visited.number == 0) visited.number = bare_trace_of(origin);
+  return visited.number;
 }
 
 void TraceRecorder::begin_tenure(Thread& self, uint32_t time) {
   ThreadObject thread(self.current_object);
   ThreadName owner = {thread.id(), to_utf8(thread.name()), thread.is_virtual()};
-  owned_.clear();
   MutexLock lock(mutex_);
-  credit_ += tenures_.empty() ? kCreditOfNewClock : kCreditOfNewThread;
+  credit_ += kCreditOfNewThread;
   if (tenures_.size() == kMostTenures) tenures_.pop_front();
   tenures_.emplace_back(time, std::move(owner));
 }

@@ -1,48 +1,30 @@
-// Where an access was made. Walking the stack each time would cost far more than the check, so a thread does so on its
-// first visits to a site and ever more rarely afterwards. In between, an access bears the site's latest trace.
+// Where an access was made. Walking the stack each time would cost far more than the check, so a thread does so for its
+// first few thousand accesses, then on its first visits to a site and ever more rarely afterwards. In between, an
+// access bears the site's latest trace. Visits count apart if they differ in what is cheap to see: the caller, the
+// number of locks and, in the library, the depth.
 //
-// Traces are text, so they outlive their classes. Equal ones are kept once, and there is a limit to them. Nothing here
-// reaches a safepoint.
+// Nothing here reaches a safepoint.
 #pragma once
 
 #include <array>
-#include <bit>
 #include <deque>
 #include <string>
-#include <vector>
 
 #include "base/mutex.h"
-#include "jit/observed_site.h"
-#include "memory_model/stamp.h"
+#include "objects/loader_data.h"
+#include "runtime/races/held_locks.h"
+#include "runtime/races/trace_depot.h"
 #include "threads/thread.h"
 
 namespace weft {
-
-// Equal ones have one address.
-struct SourceLine {
-  std::string method;  // With its class.
-  std::string file;
-  int line;
-  bool is_program, is_checked, is_hidden;
-
-  auto operator<=>(const SourceLine&) const = default;
-};
-
-struct AccessTrace {
-  std::vector<const SourceLine*> frames;
-  std::vector<std::string> locks;
-  bool has_callers = false;  // And the locks. Otherwise it is the site alone.
-};
 
 // The access that the current thread is making: at a site of compiled code, or else at a position in the interpreter.
 struct AccessOrigin {
   const jit::ObservedSite* site = nullptr;
   jit::SourcePosition position = {};
-};
 
-// Set in a stamp's trace if it was taken at that very access.
-inline constexpr uint32_t kExactTrace = 1;
-AccessTrace trace_numbered(uint32_t number);
+  const Method& accessor() const { return *(site ? site->scopes[0] : position).method; }
+};
 
 struct ThreadName {
   int64_t id = 0;  // Zero if it is no longer known.
@@ -50,48 +32,68 @@ struct ThreadName {
   bool is_virtual = false;
 };
 
+// By spot: so many of the next visits are to be walked, because a report is waiting for one. Relaxed: it is a wish.
+inline constinit Shared<uint16_t> wanted_walks[kSpots];
+
+// With many more frames than are kept of an access that may never race.
+AccessTrace capture_trace(Thread& self, const AccessOrigin& origin, const HeldLocks& locks);
+// Whether the library makes the access for its own ends.
+bool is_library_access(Thread& self, const AccessOrigin& origin);
+
 // One for each ThreadClock, and with the same owner.
 class TraceRecorder {
  public:
-  // For a stamp.
-  uint32_t number_for(Thread& self, const AccessOrigin& origin) {
-    uint64_t key = key_of(origin);
-    Visited& site = visited_[(key * 0x9e3779b97f4a7c15) >> (64 - kVisitedBits)];
-    ++credit_;
-    if (site.key == key && !std::has_single_bit(++site.visits)) [[likely]]
-      return site.number;
-    return visit_slowly(self, origin, key, site);
-  }
-  AccessTrace capture(Thread& self, const AccessOrigin& origin) const;
+  explicit TraceRecorder(uint32_t clock_number);
 
-  void note_owner(Thread& self, Ref lock, bool is_held);
+  // For a stamp.
+  [[gnu::always_inline]] uint32_t number_for(Thread& self, AccessOrigin origin, const HeldLocks& locks) {
+    uint64_t key = key_of(self, origin, locks);
+    Visited& visited = visited_[(key * kSpreader) >> (64 - kVisitedBits)];
+    ++credit_;
+    uint16_t spot = origin.site ? origin.site->spot : spot_of(origin.position);
+    if (visited.key == key && wanted_walks[spot].load_relaxed() == 0 && --visited.until_walk != 0) [[likely]]
+      return visited.number;
+    return visit_slowly(self, AccessOrigin(origin), locks, key);
+  }
+
   // From `time` on, the clock is that of the current thread.
   void begin_tenure(Thread& self, uint32_t time);
-  void take_locks_of(const TraceRecorder& other) { owned_ = other.owned_; }
   // For any thread.
   ThreadName owner_at(uint32_t time) const;
 
  private:
   static constexpr int kVisitedBits = 12;
+  static constexpr uint64_t kSpreader = 0x9e3779b97f4a7c15;
   struct Visited {
     uint64_t key = 0;
-    uint32_t number = 0, visits = 0;
-  };
-  struct OwnedLock {
-    const Class* klass;  // Null if it could be unloaded.
-    int32_t hash;
+    uint32_t number = 0;
+    uint16_t until_walk = 0, walks = 0;
   };
 
-  static uint64_t key_of(const AccessOrigin& origin) {
-    return origin.site ? to_slot(origin.site) : to_slot(origin.position.method) << 16 ^ origin.position.bci;
+  [[gnu::always_inline]] static uint64_t call_made_by(FrameLink caller) {
+    if (caller.is_interpreted()) return to_slot(caller.interpreted()->pc);
+    Slot* slot = caller.return_slot();
+    return *slot == to_slot(frame_transitions.return_to_interpreter) ? to_slot(linked_frame(slot + 1)->pc) : *slot;
   }
-  uint32_t visit_slowly(Thread& self, const AccessOrigin& origin, uint64_t key, Visited& site);
-  std::vector<std::string> describe_locks(Thread& self) const;
 
-  int64_t credit_ = 0;  // Each checked access earns one, and a walk costs many.
-  uint64_t unloadings_ = 0;
-  std::array<Visited, 1 << kVisitedBits> visited_;
-  std::vector<OwnedLock> owned_;
+  [[gnu::always_inline]] static uint64_t key_of(Thread& self, AccessOrigin origin, const HeldLocks& locks) {
+    FrameLink caller = origin.site                        ? FrameLink(self.watch.caller)
+                       : self.last_frame.is_interpreted() ? caller_of(self.last_frame.interpreted())
+                                                          : self.last_frame;
+    uint64_t context = call_made_by(caller) + ((self.locks.top - self.locks.base + uint64_t{locks.count()}) << 56);
+    if (!(origin.site ? origin.site->is_in_program : origin.position.method->holder->is_program))
+      context += (to_slot(self.stack_base) - to_slot(caller.return_slot())) << 32;
+    if (origin.site) return to_slot(origin.site) + context * kSpreader;
+    // A method's address can be another's after an unloading.
+    return (to_slot(origin.position.method) << 16 ^ origin.position.bci) +
+           (context + (LoaderData::unloadings() << 44)) * kSpreader;
+  }
+
+  WEFT_KEEPS_REGISTERS uint32_t visit_slowly(Thread& self, const AccessOrigin& origin, const HeldLocks& locks,
+                                             uint64_t key);
+
+  int64_t credit_;  // Each checked access earns one, and a walk costs many.
+  alignas(2 * sizeof(Visited)) std::array<Visited, 1 << kVisitedBits> visited_;
   mutable Mutex mutex_;
   std::deque<std::pair<uint32_t, ThreadName>> tenures_ GUARDED_BY(mutex_);
 };

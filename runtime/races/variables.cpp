@@ -8,9 +8,6 @@
 namespace weft {
 namespace {
 
-constexpr size_t kOffHeapWords = 4096;
-constinit Shared<Stamp> off_heap_words[kOffHeapWords];
-
 template <typename Visit>
 void for_each_instance_field(const Class& klass, Visit visit) {
   for (const Class* holder = &klass; holder; holder = holder->super) {
@@ -20,33 +17,18 @@ void for_each_instance_field(const Class& klass, Visit visit) {
   }
 }
 
-const Field* static_field_at(Ref object, size_t offset) {
-  if (object->klass()->shape != Shape::kMirror) return nullptr;
-  for (const Field& field : class_of_mirror(object)->fields) {
-    if (field.is_static() && field.offset == offset) return &field;
-  }
-  return nullptr;
-}
-
 std::string source_name_of(const Class& klass) {
   return klass.component ? source_name_of(*klass.component) + "[]" : klass.external_name();
 }
 
 }  // namespace
 
-ShadowedVariable variable_at(Ref object, size_t offset, BasicType type) {
-  if (!object) return {nullptr, &off_heap_words[offset / sizeof(int32_t) % kOffHeapWords]};
-  const Class& klass = *object->klass();
-  if (klass.is_array()) {
-    size_t index = (offset - klass.instance_size) >> klass.element_shift;
-    if (index < static_cast<size_t>(array_length(object))) return variable_of_element(object, index);
-  } else if (uint32_t entry = offset < klass.shadow_offsets.size() ? klass.shadow_offsets[offset] : 0) {
-    return {object, address_in<Shared<Stamp>>(object, entry & ~kCheckedShadow),
-            entry & kCheckedShadow ? kWholeVariable : uint8_t{0}, offset, type};
-  } else if (const Field* field = static_field_at(object, offset)) {
-    return variable_of_field(object, *field);
+const Field* static_field_at(Ref object, size_t offset) {
+  if (object->klass()->shape != Shape::kMirror) return nullptr;
+  for (const Field& field : class_of_mirror(object)->fields) {
+    if (field.is_static() && field.offset == offset) return &field;
   }
-  return {object, &own_word_of(object)};
+  return nullptr;
 }
 
 std::string name_of_variable(const ShadowedVariable& variable) {
