@@ -85,6 +85,15 @@ inline bool checks_elements(const Method& accessor, BasicType type) {
 // Whether a plain store to an element of that type is a release: the library fences it in a way of its own.
 bool releases_elements(const Method& accessor, BasicType type);
 
+// Null unless `object` is a class's mirror and has one there.
+[[gnu::always_inline]] inline const Field* static_field_at(Ref object, size_t offset) {
+  if (object->klass()->shape != Shape::kMirror) return nullptr;
+  for (const Field& field : class_of_mirror(object)->fields) {
+    if (field.is_static() && field.offset == offset) return &field;
+  }
+  return nullptr;
+}
+
 // What an instruction's access to a field amounts to, if anything.
 std::optional<Observed> action_on_field(const Field& field, const Method& accessor, bool is_store);
 

@@ -105,6 +105,8 @@ void Intrinsics::observe_unsafe(Opcode verb, BasicType type, const Field* field,
                                             : kRead)
                     : orders ? (is_update && is_volatile ? kUpdate : kRelease)
                              : (is_opaque ? kOpaqueStore : kWrite);
+  if (Ref mirror = build_.constants().value_of(argument(1)); mirror && !field && argument(2)->is_constant())
+    field = static_field_at(mirror, argument(2)->value);
   if (action <= kWrite && (argument(1)->is_constant() || (field && !field->is_checked))) return;
   Node* stored = action == kOpaqueStore && type == BasicType::kReference ? argument(3) : nullptr;
   parser_.observe({action, field ? ObservedPlace::kField : ObservedPlace::kOffset, type, field}, argument(1),

@@ -23,17 +23,9 @@ std::string source_name_of(const Class& klass) {
 
 }  // namespace
 
-const Field* static_field_at(Ref object, size_t offset) {
-  if (object->klass()->shape != Shape::kMirror) return nullptr;
-  for (const Field& field : class_of_mirror(object)->fields) {
-    if (field.is_static() && field.offset == offset) return &field;
-  }
-  return nullptr;
-}
-
 std::string name_of_variable(const ShadowedVariable& variable) {
   const Class& klass = *variable.object->klass();
-  const Field* found = static_field_at(variable.object, variable.offset);
+  const Field* found = jit::static_field_at(variable.object, variable.offset);
   for_each_instance_field(klass, [&](const Field& field) {
     if (field.offset == variable.offset) found = &field;
   });

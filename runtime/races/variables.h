@@ -50,8 +50,6 @@ inline ShadowedVariable initialization_variable(Class& klass) { return {nullptr,
 
 // Releases outside the heap share these by address.
 inline constinit Shared<Stamp> off_heap_words[4096];
-// Null unless `object` is a class's mirror and has one there.
-WEFT_KEEPS_REGISTERS const Field* static_field_at(Ref object, size_t offset);
 
 // As Unsafe names it. Memory outside the heap is not checked.
 [[gnu::always_inline]] inline ShadowedVariable variable_at(Ref object, size_t offset, BasicType type) {
@@ -63,7 +61,7 @@ WEFT_KEEPS_REGISTERS const Field* static_field_at(Ref object, size_t offset);
   } else if (uint32_t entry = offset < klass.shadow_offsets.size() ? klass.shadow_offsets[offset] : 0) {
     return {object, address_in<Shared<Stamp>>(object, entry & ~kCheckedShadow),
             entry & kCheckedShadow ? kWholeVariable : uint8_t{0}, offset, type};
-  } else if (const Field* field = klass.shape == Shape::kMirror ? static_field_at(object, offset) : nullptr) {
+  } else if (const Field* field = jit::static_field_at(object, offset)) {
     return variable_of_field(object, *field);
   }
   return monitor_variable(object);
