@@ -2,6 +2,7 @@
 //
 // A release is recorded before the store that publishes it, and an acquire after the load, so whoever sees the value
 // sees the release.
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -46,6 +47,22 @@ jit::SourcePosition find_accessor(Thread& self) {
   return found;
 }
 
+// Whether the interpreter is in the library's linking of a VarHandle, or its numbering of threads and the like. No
+// program relies on the order that those happen to give, and it would hide races between threads that have just begun.
+bool is_in_bookkeeping(Thread& self) {
+  constexpr std::string_view kClasses[] = {"java/lang/invoke/MethodType", "java/lang/invoke/VarForm",
+                                           "java/lang/Thread$ThreadIdentifiers", "java/lang/Thread$ThreadNumbering",
+                                           "java/util/concurrent/ThreadLocalRandom"};
+  int frames_left = 16;
+  bool is_found = false;
+  walk_activations(self, [&](Method& method, uint32_t /*bci*/) {
+    if (method.holder->is_program) return false;
+    is_found = std::ranges::count(kClasses, method.holder->name->view()) != 0 || method.name->view() == "nextHashCode";
+    return !is_found && --frames_left > 0;
+  });
+  return is_found;
+}
+
 class RaceObserver final : public CheckingObserver {
  public:
   explicit RaceObserver(Thread& self) : CheckingObserver(self) {
@@ -60,8 +77,10 @@ class RaceObserver final : public CheckingObserver {
       act_on_field(self, access, false, 0);
     else if (access.mode == AccessMode::kPlain)
       access_plainly(self, access, false);
+    else if (access.mode == AccessMode::kOpaque)
+      synchronize(Observed::kOpaqueLoad, variable_of(access));
     else
-      synchronize(access.mode == AccessMode::kOpaque ? Observed::kOpaqueLoad : Observed::kAcquire, variable_of(access));
+      acquire(self, variable_of(access));
     return value;
   }
 
@@ -78,10 +97,10 @@ class RaceObserver final : public CheckingObserver {
 
   Slot update(Thread& self, const Access& access, AccessMode store_mode, const AtomicUpdate& update) override {
     bool acquires = orders_other_accesses(access.mode);
-    if (orders_other_accesses(store_mode))
-      synchronize(acquires ? Observed::kUpdate : Observed::kRelease, variable_of(access));
+    if (acquires) acquire(self, variable_of(access));
+    if (orders_other_accesses(store_mode)) synchronize(Observed::kRelease, variable_of(access));
     Slot result = Observer::update(self, access, store_mode, update);
-    if (acquires) synchronize(Observed::kAcquire, variable_of(access));
+    if (acquires) acquire(self, variable_of(access));
     return result;
   }
 
@@ -180,6 +199,7 @@ class RaceObserver final : public CheckingObserver {
     std::optional<Observed> action = jit::action_on_field(field, *frame.method, is_store);
     if (!action) return;
     ShadowedVariable variable = variable_of_field(access.object, field);
+    if (*action == Observed::kAcquire) return acquire(self, variable);
     if (*action > Observed::kWrite) return synchronize(*action, variable, stored);
     if (frame.method->holder->is_checked) checker.check(variable, is_store, {.position = {frame.method, frame.bci()}});
   }
@@ -193,6 +213,13 @@ class RaceObserver final : public CheckingObserver {
       checker.check(variable, is_write, {.position = accessor});
     else if (is_write && jit::releases_elements(*accessor.method, access.type))
       synchronize(Observed::kRelease, variable);
+  }
+
+  void acquire(Thread& self, const ShadowedVariable& variable) {
+    // Relaxed: the checker loads it again, if there is anything to learn.
+    if (checker.follows_edges() && !checker.clock()->knows(variable.releases().load_relaxed()) &&
+        !is_in_bookkeeping(self))
+      synchronize(Observed::kAcquire, variable);
   }
 
   void synchronize(Observed action, const ShadowedVariable& variable, Slot operand = 0) {

@@ -1,7 +1,7 @@
 // race: last
 // More platform threads are alive at once than there are clocks. They count in turn, and then two others race.
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 
 public class RacyAmongManyThreads {
     static final int THREADS = 2100;
@@ -22,12 +22,12 @@ public class RacyAmongManyThreads {
             });
             counted.await();
         }
-        AtomicBoolean done = new AtomicBoolean();
+        AtomicInteger done = new AtomicInteger();
         new Thread(() -> {
             last = 1;
-            done.setOpaque(true);
+            done.setOpaque(1);
         }).start();
-        while (!done.getOpaque()) Thread.yield();
+        while (done.getOpaque() == 0) Thread.yield();
         last = count;
     }
 }

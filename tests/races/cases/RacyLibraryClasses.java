@@ -8,20 +8,20 @@ import java.util.Date;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 
 public class RacyLibraryClasses {
     static void inTurns(Runnable first, Runnable second) throws InterruptedException {
-        AtomicBoolean done = new AtomicBoolean();
+        AtomicInteger done = new AtomicInteger();
         Thread other = new Thread(() -> {
             first.run();
-            done.setOpaque(true);
+            done.setOpaque(1);
         });
         other.start();
-        while (!done.getOpaque()) Thread.yield();
+        while (done.getOpaque() == 0) Thread.yield();
         second.run();
         other.join();
     }
