@@ -3,13 +3,20 @@
 // Arguments: a regular expression of the loads to run, and a factor for all sizes.
 // timeout: 900
 
+import static java.lang.constant.ConstantDescs.CD_CallSite;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.MTD_void;
+import static java.lang.constant.ConstantDescs.ofCallsiteBootstrap;
 
 import java.lang.classfile.ClassFile;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.DynamicCallSiteDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -27,11 +34,13 @@ import java.util.function.ToLongFunction;
 public class TenTimes {
     enum Load {
         PLATFORM_THREADS(1_000), VIRTUAL_THREADS(50_000), ONE_LOADER(10_000), MANY_LOADERS(10_000), HIDDEN_CLASSES(10_000),
-        HOT_SUBCLASSES(10_000), HEAP(100);
+        HOT_SUBCLASSES(10_000), HOT_CALL_SITES(4_000), HEAP(100);
 
         final int size; // The smaller one.
 
         Load(int size) { this.size = size; }
+
+        boolean isHot() { return this == HOT_SUBCLASSES || this == HOT_CALL_SITES; }
     }
 
     /** All are alive at once, through collections. Each owns a lock that is later taken from it, and all wait on one. */
@@ -83,18 +92,29 @@ public class TenTimes {
         Class<?> define(byte[] file) { return defineClass(null, file, 0, file.length); }
     }
 
-    /** A subclass of Base called C0000000, whose compiled method depends on nobody overriding one(). */
-    static byte[] template() {
+    static final MethodHandle ONE = MethodHandles.constant(int.class, 1);
+
+    /** As a dynamic language links a site: first to anything, and then to its real target. */
+    public static CallSite link(MethodHandles.Lookup lookup, String name, MethodType type) {
+        CallSite site = new MutableCallSite(type);
+        site.setTarget(ONE);
+        return site;
+    }
+
+    /** A subclass of Base called C0000000. Its compiled code relies on a call site's target, or on nobody overriding one(). */
+    static byte[] template(boolean hasCallSite) {
         ClassDesc base = ClassDesc.of("TenTimes$Base");
+        MethodTypeDesc one = MethodTypeDesc.of(CD_int);
+        DynamicCallSiteDesc site = DynamicCallSiteDesc.of(ofCallsiteBootstrap(ClassDesc.of("TenTimes"), "link", CD_CallSite), one);
         return ClassFile.of().build(ClassDesc.of("C0000000"), c -> c.withFlags(ClassFile.ACC_PUBLIC).withSuperclass(base)
                 .withMethodBody("<init>", MTD_void, ClassFile.ACC_PUBLIC, code -> code.aload(0).invokespecial(base, "<init>", MTD_void).return_())
-                .withMethodBody("step", MethodTypeDesc.of(CD_int, CD_int), ClassFile.ACC_PUBLIC, 
-                        code -> code.iload(1).aload(0).invokevirtual(base, "one", MethodTypeDesc.of(CD_int)).iadd().ireturn()));
+                .withMethodBody("step", MethodTypeDesc.of(CD_int, CD_int), ClassFile.ACC_PUBLIC,
+                        code -> (hasCallSite ? code.invokedynamic(site) : code.aload(0).invokevirtual(base, "one", one)).iload(1).iadd().ireturn()));
     }
 
     /** All are subclasses of one type and alive at once, through a collection, and are then unloaded. */
     static long classes(Load load, int count) throws ReflectiveOperationException {
-        byte[] file = template();
+        byte[] file = template(load == Load.HOT_CALL_SITES);
         int lastDigit = new String(file, StandardCharsets.ISO_8859_1).indexOf("C0000000") + 7;
         Loader shared = new Loader();
         List<Base> instances = new ArrayList<>();
@@ -108,7 +128,7 @@ public class TenTimes {
             };
             Base instance = (Base) type.getConstructor().newInstance();
             instances.add(instance);
-            for (int calls = load == Load.HOT_SUBCLASSES ? 300 : 1; calls > 0; calls--) sum += instance.applyAsInt(i);
+            for (int calls = load.isHot() ? 300 : 1; calls > 0; calls--) sum += instance.applyAsInt(i);
         }
         System.gc();
         for (Base instance : instances) sum += instance.applyAsInt(1);
@@ -155,7 +175,7 @@ public class TenTimes {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         if (load == Load.HEAP) command.add("-Xmx" + Math.max(32, 3 * size) + "m");
         // Or how many are compiled would depend on how far the compiler's thread gets.
-        if (load == Load.HOT_SUBCLASSES) command.addAll(List.of("-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=100"));
+        if (load.isHot()) command.addAll(List.of("-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=100"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), "TenTimes", "here", load.name(), "" + size));
         Process child = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String[] words = new String(child.getInputStream().readAllBytes()).strip().split(" ");
