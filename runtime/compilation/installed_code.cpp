@@ -24,17 +24,18 @@ constexpr size_t kRetiredBytesWorthSweeping = 512 * kKiB;
 constexpr int64_t kNanosToGoCold = 100 * kNanosPerMilli;
 
 constinit KnownField<Ref, AccessMode::kVolatile> assumed_call_site_target("java/lang/invoke/CallSite", "target");
+// Zero until code relies on the target. Guarded by the registry's lock.
+constinit KnownField<int64_t> call_site_fact("java/lang/invoke/CallSite", "vmfact");
 
 bool hierarchy_allows(const Assumption& assumption) {
   if (assumption.kind == Assumption::Kind::kNoSubclass) return !assumption.klass->has_subclass.load_relaxed();
   return assumption.kind != Assumption::Kind::kNotOverridden || !assumption.method->is_overridden.load_relaxed();
 }
 
-// What the code that makes an assumption is filed under, so that a new class meets only the code that it breaks. It is
-// null for call sites.
-const void* context_of(const Assumption& assumption) {
-  return assumption.method ? static_cast<const void*>(assumption.method) : assumption.klass;
-}
+// Code is filed under each fact that it relies on, so that a change meets only the code that it breaks. A fact is named
+// by the address of the class without a subclass or of the method that is not overridden, or by a call site's odd
+// number.
+uintptr_t fact_about(const void* class_or_method) { return reinterpret_cast<uintptr_t>(class_or_method); }
 
 template <typename Visit>
 void for_each_compiled_frame(Thread& thread, Visit&& visit) {
@@ -59,7 +60,7 @@ class CodeRegistry final : public RootSource {
   bool install(CompiledCode* code, const jit::Constants& constants) {
     CompilationRecord& record = *code->record;
     MutexLock lock(mutex_);
-    for (const Assumption& assumption : record.assumptions) {
+    for (const Assumption& assumption : constants.assumptions()) {
       bool has_new_target =
           assumption.kind == Assumption::Kind::kCallSiteTarget &&
           assumed_call_site_target.get(constants.at(assumption.call_site)) != constants.at(assumption.target);
@@ -67,8 +68,8 @@ class CodeRegistry final : public RootSource {
     }
     all_.push_back(code);
     with_young_constants_.push_back(code);
-    for (const Assumption& assumption : record.assumptions) {
-      std::vector<CompiledCode*>& dependents = dependents_[context_of(assumption)];
+    for (const Assumption& assumption : constants.assumptions()) {
+      std::vector<CompiledCode*>& dependents = dependents_[record.facts.emplace_back(fact_of(assumption, constants))];
       if (dependents.empty() || dependents.back() != code) dependents.push_back(code);
     }
     Method& method = *code->method;
@@ -127,10 +128,19 @@ class CodeRegistry final : public RootSource {
     return retire_locked(code);
   }
 
+  bool break_dependents_of(Ref call_site) {
+    uintptr_t fact = 0;
+    {
+      MutexLock lock(mutex_);
+      fact = call_site_fact.get(call_site);
+    }
+    return fact != 0 && break_dependents(fact);
+  }
+
   // Returns whether frames need patching.
-  bool break_dependents(const void* context, FunctionRef<bool(CompiledCode&, const Assumption&)> has_failed) {
+  bool break_dependents(uintptr_t fact) {
     MutexLock lock(mutex_);
-    auto found = dependents_.find(context);
+    auto found = dependents_.find(fact);
     if (found == dependents_.end()) return false;
     bool must_patch = false;
     // Code that another thread has broken stays listed until its frames are patched, so that this one waits for that.
@@ -138,10 +148,6 @@ class CodeRegistry final : public RootSource {
       CompilationRecord& record = *code->record;
       uint64_t broken_in = record.broken_in_round.load(std::memory_order_relaxed);
       if (broken_in != 0 && broken_in <= patched_rounds_) return true;
-      auto fails = [&](const Assumption& assumption) {
-        return context_of(assumption) == context && has_failed(*code, assumption);
-      };
-      if (std::none_of(record.assumptions.begin(), record.assumptions.end(), fails)) return false;
       // Relaxed: the handshake that follows publishes it.
       if (broken_in == 0) record.broken_in_round.store(begun_rounds_ + 1, std::memory_order_relaxed);
       if (retire_locked(*code)) log_retirement(*code, "an assumption has failed");
@@ -269,6 +275,14 @@ class CodeRegistry final : public RootSource {
   void unload_classes(UnloadingPace& pace) override { unload_profiles(pace); }
 
  private:
+  uintptr_t fact_of(const Assumption& assumption, const jit::Constants& constants) REQUIRES(mutex_) {
+    if (assumption.kind == Assumption::Kind::kNoSubclass) return fact_about(assumption.klass);
+    if (assumption.kind == Assumption::Kind::kNotOverridden) return fact_about(assumption.method);
+    Ref site = constants.at(assumption.call_site);
+    if (call_site_fact.get(site) == 0) call_site_fact.set(site, 2 * numbered_call_sites_++ + 1);
+    return call_site_fact.get(site);
+  }
+
   // Between prepare_barriers() and the pause, passing a barrier does not lift it. Relaxed: it is set under the lock,
   // and cleared in the pause.
   bool are_barriers_held() const { return are_barriers_held_.load(std::memory_order_relaxed); }
@@ -328,15 +342,15 @@ class CodeRegistry final : public RootSource {
     auto is_dead = [&](CompiledCode* code) { return std::ranges::binary_search(dead, code); };
     std::erase_if(all_, is_dead);
     std::erase_if(with_young_constants_, is_dead);
-    std::unordered_set<const void*> contexts;
+    std::unordered_set<uintptr_t> facts;
     for (CompiledCode* code : dead) {
       retire_for_dead_constant(*code);
       retired_bytes_ -= code->blob.size();
-      for (const Assumption& assumption : code->record->assumptions) contexts.insert(context_of(assumption));
+      facts.insert(code->record->facts.begin(), code->record->facts.end());
     }
-    for (const void* context : contexts) {
-      std::erase_if(dependents_[context], is_dead);
-      if (dependents_[context].empty()) dependents_.erase(context);
+    for (uintptr_t fact : facts) {
+      std::erase_if(dependents_[fact], is_dead);
+      if (dependents_[fact].empty()) dependents_.erase(fact);
     }
   }
 
@@ -345,7 +359,8 @@ class CodeRegistry final : public RootSource {
   // Code only ever moves towards the front, so a walk from the back misses none while it lets go of the lock.
   std::vector<CompiledCode*> all_ GUARDED_BY(mutex_);
   std::vector<CompiledCode*> with_young_constants_ GUARDED_BY(mutex_);
-  std::unordered_map<const void*, std::vector<CompiledCode*>> dependents_ GUARDED_BY(mutex_);
+  std::unordered_map<uintptr_t, std::vector<CompiledCode*>> dependents_ GUARDED_BY(mutex_);  // By fact.
+  int64_t numbered_call_sites_ GUARDED_BY(mutex_) = 0;
   std::unordered_multimap<const Method*, CompiledCode*> osr_entries_ GUARDED_BY(mutex_);
   // Handshakes that patch frames.
   uint64_t begun_rounds_ GUARDED_BY(mutex_) = 0;
@@ -367,9 +382,7 @@ CodeRegistry& code_registry() {
 
 bool install_code(CompiledCode* code, uint32_t number, const jit::GraphRequest& request,
                   const jit::Constants& constants) {
-  std::span<const Assumption> assumptions = constants.assumptions();
-  code->record =
-      new CompilationRecord{number, request.osr_bci, request.pipeline, {assumptions.begin(), assumptions.end()}};
+  code->record = new CompilationRecord{number, request.osr_bci, request.pipeline, {}};
   constants.copy_used_to(code->constants);
   if (code_registry().install(code, constants)) return true;
   // It counts as a recompilation, so that the compiler in the end stops assuming what changes faster than it compiles.
@@ -397,20 +410,16 @@ void reclaim_cold_code(Thread& self) {
 void on_class_added(Thread& self, Class& klass) {
   if (klass.is_interface() || !klass.super) return;
   // Whatever else was assumed of the supertypes had been broken before the superclass was published.
-  auto has_failed = [](CompiledCode&, const Assumption& assumption) { return !hierarchy_allows(assumption); };
-  bool must_patch = code_registry().break_dependents(klass.super, has_failed);
+  bool must_patch = code_registry().break_dependents(fact_about(klass.super));
   for (uint32_t slot = 0; slot < klass.super->vtable_length; ++slot) {
     const Method* inherited = klass.super->vtable()[slot];
-    if (klass.vtable()[slot] != inherited) must_patch |= code_registry().break_dependents(inherited, has_failed);
+    if (klass.vtable()[slot] != inherited) must_patch |= code_registry().break_dependents(fact_about(inherited));
   }
   if (must_patch) code_registry().patch_broken_frames(self);
 }
 
 void on_call_site_changed(Thread& self, Ref call_site) {
-  auto names_it = [&](CompiledCode& code, const Assumption& assumption) {
-    return load_root(&code.constants[assumption.call_site]) == call_site;
-  };
-  if (code_registry().break_dependents(nullptr, names_it)) code_registry().patch_broken_frames(self);
+  if (code_registry().break_dependents_of(call_site)) code_registry().patch_broken_frames(self);
 }
 
 RootSource& compiled_code_roots() { return code_registry(); }

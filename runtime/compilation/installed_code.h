@@ -29,7 +29,7 @@ struct CompilationRecord {
   uint32_t number;  // Compilations are numbered as they begin.
   std::optional<uint32_t> osr_bci;
   jit::Pipeline pipeline;
-  std::vector<jit::Assumption> assumptions;
+  std::vector<uintptr_t> facts;  // Those that it relies on, as the registry names them.
   // How often it has left for the interpreter without being retired for it.
   std::atomic<uint32_t> interpreted_exits = 0;
 

@@ -18,6 +18,7 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Class", "vmsize", "I"},
     {"java/lang/ClassLoader", "vmloader", "J"},
     {"java/lang/Module", "vmmodule", "J"},
+    {"java/lang/invoke/CallSite", "vmfact", "J"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
     {"java/lang/invoke/ResolvedMethodName", "vmtarget", "J"},
     {"jdk/internal/vm/Continuation", "vminspected", "B"},
