@@ -10,7 +10,6 @@
 #include "base/machine.h"
 #include "base/process_barrier.h"
 #include "gc/g1/invariants.h"
-#include "gc/global_handles.h"
 #include "gc/heap_image.h"
 #include "gc/heap_record.h"
 #include "gc/snapshot_barrier.h"
@@ -35,14 +34,10 @@ std::string_view describe_failure(const EvacuationResult& result) {
 }  // namespace
 
 G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
-    : sizes_(sizes),
-      layout_(std::move(regions), sizes.workers),
-      last_full_nanos_(monotonic_nanos()),
+    : RegionHeap(sizes, std::move(regions), sizes.workers),
       policy_(sizes, static_cast<uint32_t>(std::clamp<int64_t>(flags.MaxTenuringThreshold, 0, kMaxAge)),
               monotonic_nanos()) {
   open_eden();
-  root_sources_.add(layout_.references);
-  root_sources_.add(global_handle_roots());
   log_heap_start(*this, regions_.memory(), sizes);
 }
 
@@ -139,8 +134,6 @@ std::byte* G1Heap::collect_until_allocated(const Roots& roots, Tlab& tlab, size_
   open_eden();
   return nullptr;
 }
-
-void G1Heap::retire_tlab(Thread& self) { close_tlab(self.tlab); }
 
 void G1Heap::collect(Thread& self, CollectionCause cause) {
   if (sizes_.concurrent_workers > 0) {

@@ -11,38 +11,24 @@
 #include "gc/g1/old_cycle.h"
 #include "gc/g1/policy.h"
 #include "gc/g1/refinement.h"
-#include "gc/heap.h"
-#include "gc/memory_statistics.h"
-#include "gc/move_stress.h"
+#include "gc/region_heap.h"
 #include "gc/pause_log.h"
 #include "threads/safe_mutex.h"
 
 namespace weft::g1 {
 
-class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public InspectedHeap {
+class G1Heap final : public RegionHeap<Layout>, BackgroundThread::Work, OldCycle::Host {
  public:
   G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions);
 
   bool admit_image(const HeapImage& image) override;
   std::byte* allocate_slow(Thread& self, size_t size) override;
-  std::byte* allocate_from_reserve(size_t size) override { return layout_.reserve.allocate_zeroed(size); }
-  void retire_tlab(Thread& self) override;
   void collect(Thread& self, CollectionCause cause) override;
-  void add_root_source(RootSource& source) override { root_sources_.add(source); }
-  void pin(Ref object) override { regions_.containing(object).pin(); }
-  void unpin(Ref object) override { regions_.containing(object).unpin(); }
   bool is_young(Ref object) const override { return regions_.is_young(object); }
 
-  bool has_pending_references() override { return layout_.references.has_pending(); }
-  Ref take_pending_references() override { return layout_.references.take_pending(); }
-  void wait_for_pending_references(Thread& self) override { layout_.references.wait_for_pending(self); }
 
-  InspectedHeap& inspected() override { return *this; }
-  size_t max_bytes() const override { return sizes_.max; }
   size_t committed_bytes() const override;
   size_t used_bytes() const override;
-  // Relaxed: it stands alone.
-  int64_t last_full_collection_nanos() const override { return last_full_nanos_.load(std::memory_order_relaxed); }
 
   // Safepoints. The first stays a young collection even if it runs out of room.
   EvacuationResult collect_young(Thread& self);
@@ -51,10 +37,7 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   // See gc/verifier.h.
   std::string find_fault(Thread& self);
 
-  const HeapSizes& sizes() const override { return sizes_; }
-  MemoryStatistics& statistics() override { return statistics_; }
   const HeapNames& names() const override { return kG1Names; }
-  const RootSources& root_sources() const override { return root_sources_; }
 
   const Regions& regions() const { return regions_; }
 
@@ -101,16 +84,10 @@ class G1Heap final : public Heap, BackgroundThread::Work, OldCycle::Host, public
   Deadline tend_quiet_heap(Thread& self);
   void give_back_memory(Thread& self, size_t keep);
 
-  const HeapSizes sizes_;
-  Layout layout_;
   Regions& regions_ = layout_.regions;
-  RootSources root_sources_;
   // Held around each pause. Threads that run out together then share one collection, and memory allocated in a pause
   // reaches its thread before the next.
   SafeMutex pause_mutex_;
-  MoveStress stress_;
-  MemoryStatistics statistics_;
-  std::atomic<int64_t> last_full_nanos_;
 
   // Used in pauses, and between them by the background thread alone.
   Policy policy_;

@@ -34,7 +34,7 @@ Deadline ZHeap::work_in_background(Thread& self) {
 void ZHeap::run_collection(Thread& self, Request request) {
   collector_.collect(self, request);
   bool is_major = request.effort != Effort::kMinor;
-  if (is_major) last_major_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
+  if (is_major) last_full_nanos_.store(monotonic_nanos(), std::memory_order_relaxed);
   give_back_memory(self, is_major && flags.ZUncommit ? collector_.policy().busy_capacity() : sizes_.max);
 }
 

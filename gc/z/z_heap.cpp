@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/flags.h"
-#include "gc/global_handles.h"
 #include "gc/heap_image.h"
 #include "gc/tlab.h"
 #include "threads/hold_ups.h"
@@ -18,13 +17,11 @@ constexpr size_t kLargestPopulated = 8 * kMiB;
 }  // namespace
 
 ZHeap::ZHeap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
-    : sizes_(sizes), layout_(sizes, std::move(regions)), last_major_nanos_(monotonic_nanos()) {
+    : RegionHeap(sizes, sizes, std::move(regions)) {
   size_t first = flags.ZCollectionInterval > 0 ? 0 : kFirstWakeUp;
   wake_at_.store(flags.StressConcurrentCycles ? 0 : std::min(first, collector_.policy().young_trigger()),
                  std::memory_order_relaxed);
   if (flags.DumpSharedSpaces) wake_at_.store(SIZE_MAX, std::memory_order_relaxed);  // Nothing may move.
-  root_sources_.add(layout_.references);
-  root_sources_.add(global_handle_roots());
   log_heap_start(*this, layout_.regions.memory(), sizes);
 }
 
@@ -130,8 +127,6 @@ void ZHeap::collect(Thread& self, CollectionCause cause) {
   requests_.add({Effort::kFull, name_of(cause)});
   wake_background();
 }
-
-void ZHeap::retire_tlab(Thread& self) { close_tlab(self.tlab); }
 
 HeapUsage ZHeap::usage() const {
   size_t used = used_bytes(), committed = std::max(used, committed_bytes());
