@@ -7,6 +7,7 @@
 #include "runtime/jni/call_stubs.h"
 #include "runtime/jni/native_lookup.h"
 #include "runtime/jni/values.h"
+#include "runtime/observation/observer.h"
 
 namespace weft {
 

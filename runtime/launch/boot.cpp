@@ -70,7 +70,7 @@ Result<> boot_library(Thread& self) {
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   // It reports its own failure, on standard output and without a stack trace.
   if (TRY(run_boot_phase<int32_t>(self, "initPhase2", "(ZZ)I", false, false)) != 0 ||
-      !TRY(adjust_archived_modules(self)))
+      !TRY(complete_archived_layer(self)))
     exit_vm(1);
   TRY(run_boot_phase(self, "initPhase3", "()V"));
   if (flags.DumpSharedSpaces) return dump_snapshot(self);

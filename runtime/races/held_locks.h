@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "memory_model/stamp.h"
+#include "objects/class.h"
 #include "sync/lock_word.h"
 #include "threads/thread.h"
 

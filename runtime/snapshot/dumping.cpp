@@ -3,17 +3,21 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "gc/filler.h"
+#include "jit/routines/routines.h"
 #include "objects/metaspace.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/calls.h"
@@ -122,10 +126,15 @@ std::vector<std::byte> freeze_objects() {
   }
   const ObjectImage image(objects);
   std::vector<Ref*> interned;
+  std::set<Class*> instantiated;
   for (Ref object : image.objects()) {
+    // The objects of a class that archives them itself are found only through its initialiser.
+    if (Class* klass = object->klass(); !is_kept(*klass) && std::ranges::none_of(klass->fields, is_archived_static))
+      instantiated.insert(klass);
     if (string_class.is_instance(object) && hash_if_interned(object))
       interned.push_back(root_of.contains(object) ? root_of.at(object) : boot_root_for(object));
   }
+  directory.instantiated = copy_to_image(std::vector(instantiated.begin(), instantiated.end()));
   const FrozenIndex strings = freeze_index(interned, [](Ref string) { return hash_if_interned(string).value_or(0); });
   std::vector<std::byte> bytes = image.bytes();
 
@@ -148,7 +157,7 @@ HeapImage describe_objects(std::span<std::byte> objects) {
 
 std::vector<std::byte> freeze_metadata(const HeapImage& objects) {
   frozen_symbols = freeze_index(the_dump->symbols, [](const Symbol& symbol) { return symbol.hash; });
-  SnapshotHeader header{.key = Key::of_this_vm(), .objects = objects};
+  SnapshotHeader header{.key = Key::of_this_vm(), .routines = jit::routine_count(), .objects = objects};
   header.globals = copy_to_image(std::vector(saved_globals().begin(), saved_globals().end())).data();
   header.metadata_bytes = align_up(static_cast<size_t>(top_of_metaspace() - image_start()), kPageSize);
 
@@ -169,7 +178,7 @@ void write_image_file(std::span<const std::byte> bytes) {
   // Linux caches a file in pieces as large as the writes, and maps a whole piece for any byte of it.
   constexpr size_t kPiece = 64 * kKiB;
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  bool is_whole = file >= 0;
+  bool is_whole = file >= 0 && fchmod(file, 0644) == 0;  // Whatever the umask, other users run it too.
   for (size_t at = 0; is_whole && at < text.size(); at += kPiece) is_whole = write_fully(file, text.substr(at, kPiece));
   if (is_whole && fdatasync(file) == 0 && std::rename(draft.c_str(), path.c_str()) == 0) return;
   std::string reason = fmt::format("{}: {}", path, std::strerror(errno));
@@ -215,12 +224,19 @@ void for_each_boot_method(FunctionRef<void(Method&)> visit) {
 namespace weft {
 
 void set_up_dump_options(Arguments& arguments) {
+  if (arguments.find_given("SharedArchiveFile")) {
+    log_warning("Ignoring -Xshare:dump with -XX:SharedArchiveFile, as Weft has no archives of application classes");
+    std::exit(0);
+  }
   set_property(arguments, "java.class.path", arguments.java_home + "/lib/weft/training.jar");
-  flags.UseCompiler = flags.UsePerfData = flags.StartAttachListener = flags.AlwaysPreTouch = false;
-  flags.DisableAttachMechanism = true;
-  flags.InitialHeapSize = flags.MaxMetaspaceSize = 0;
+  // It is made for runs with the default flags.
+  const Flags given = std::exchange(flags, {});
+  flags.UseZGC = given.UseZGC;
+  flags.ActiveProcessorCount = given.ActiveProcessorCount;
+  flags.DumpSharedSpaces = flags.DisableAttachMechanism = true;
+  flags.UseCompiler = flags.UsePerfData = false;
   flags.MaxHeapSize = kGiB;
-  flags.NewSize = flags.MaxNewSize = 512 * kMiB;  // Far more than the training allocates.
+  flags.NewSize = flags.MaxNewSize = 512 * kMiB;  // Far more than the training allocates, so nothing is collected.
 }
 
 Bytes copy_to_snapshot(Bytes bytes) {

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "base/flags.h"
-#include "jit/routines/routines.h"
 #include "runtime/agents/agents.h"
 #include "runtime/launch/arguments.h"
 
@@ -24,7 +23,7 @@ namespace {
 constexpr std::string_view kBuiltInProperties[] = {"jdk.module.",          "jdk.system.module.",
                                                    "java.lang.invoke.",    "jdk.invoke.",
                                                    "jdk.internal.lambda.", "java.lang.Integer.IntegerCache."};
-// These take effect all the same; see adjust_archived_modules().
+// These take effect all the same; see complete_archived_layer().
 constexpr std::string_view kAdjustingProperties[] = {"jdk.module.addopens.", "jdk.module.addexports.",
                                                      "jdk.module.addreads.", "jdk.module.enable.native.access.",
                                                      "jdk.module.illegal.native.access"};
@@ -61,8 +60,7 @@ Key Key::of_this_vm() {
   Key key{.magic = {'w', 'e', 'f', 't', 's', 'n', 'a', 'p'},
           .modules_size = modules.st_size,
           .modules_time = modules.st_mtime,
-          .reference_size = reference_bytes,
-          .routines = jit::routine_count()};
+          .reference_size = reference_bytes};
   std::span<const std::byte> id = own_build_id();
   std::memcpy(key.build_id.data(), id.data(), std::min(id.size(), key.build_id.size()));
   return key;

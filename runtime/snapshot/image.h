@@ -26,7 +26,7 @@ struct Key {
   std::array<char, 8> magic;
   std::array<std::byte, 32> build_id;
   int64_t modules_size, modules_time;
-  uint64_t reference_size, routines;
+  uint64_t reference_size;
 
   static Key of_this_vm();
   bool operator==(const Key&) const = default;
@@ -34,6 +34,7 @@ struct Key {
 
 struct SnapshotHeader {
   Key key;
+  size_t routines;  // Its methods are bound to them.
   size_t metadata_bytes;
   HeapImage objects;
   const std::byte* globals;  // A copy of saved_globals(), among the metadata.
@@ -60,6 +61,7 @@ struct Directory {
   FrozenIndex dictionary;
   std::span<SavedModule> modules;
   std::span<Method*> setups;
+  std::span<Class*> instantiated;  // Those that have objects in it, but are not kept.
   int64_t class_count, class_bytes;
   int32_t initial_calls;  // What the counters of its methods were set for.
 };

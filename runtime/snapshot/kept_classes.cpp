@@ -119,10 +119,13 @@ bool note_use(const Field& static_field, bool is_store) {
 }
 
 bool note_use(const Method& static_method) {
-  if (!static_method.is_native() || is_listed(full_name_of(static_method), kPureNatives))
-    return is_kept(*static_method.holder);
-  object_to(full_name_of(static_method));
-  return false;
+  const Class& holder = *static_method.holder;
+  std::string name = full_name_of(static_method);
+  // Calling a class that is not kept may be meant to have it initialised.
+  bool is_harmless = static_method.is_native() ? is_listed(name, kPureNatives)
+                                               : will_be_kept(holder) || is_listed(name, kHarmlessCalls);
+  if (!is_harmless) object_to(name);
+  return is_harmless && is_kept(holder);
 }
 
 bool note_use(const Class& instantiated) {

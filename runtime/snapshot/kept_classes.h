@@ -2,8 +2,8 @@
 //
 // A class is a candidate if its statics cannot change, or if it is listed as caching only what is true of every run.
 // While a snapshot is made, no instruction skips the check for a class that is not kept, so every use of one comes
-// here. A candidate is kept unless its initialiser has used such a class's statics or instances, or a native method
-// that can tell one run from another. That is how properties, clocks, the environment and the machine stay out.
+// here. A candidate is kept unless its initialiser has used such a class's static members or instances, or a native
+// method that can tell one run from another. That is how properties, clocks, the environment and the machine stay out.
 #pragma once
 
 #include <string>

@@ -90,6 +90,20 @@ inline constexpr std::string_view kHarmlessStatics[] = {
     "jdk/internal/misc/VM.javaLangInvokeInited",
 };
 
+// Static methods of classes that are not kept. What they use is still watched.
+inline constexpr std::string_view kHarmlessCalls[] = {
+    "java/lang/ClassLoader.*",
+    "java/lang/System.*",
+    "java/lang/invoke/MethodHandleNatives.*",
+    "java/util/ImmutableCollections.*",
+    "jdk/internal/access/SharedSecrets.*",
+    "jdk/internal/loader/BootLoader.*",
+    "jdk/internal/loader/ClassLoaders.*",
+    "jdk/internal/misc/CDS.*",
+    "jdk/internal/misc/VM.*",
+    "sun/reflect/annotation/AnnotationParser.parseAnnotations",
+};
+
 inline constexpr std::string_view kPureNatives[] = {
     "java/lang/Class.*",
     "java/lang/ClassLoader.defineClass*",

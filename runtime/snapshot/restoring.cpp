@@ -11,6 +11,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "gc/heap_image.h"
+#include "jit/routines/routines.h"
 #include "objects/metaspace.h"
 #include "runtime/compilation/tiering.h"
 #include "runtime/interpreter/calls.h"
@@ -38,13 +39,13 @@ std::string read_snapshot_header(int file, snapshot::SnapshotHeader& header) {
   struct stat status{};
   if (file < 0 || fstat(file, &status) != 0) return std::strerror(errno);
   if (pread(file, &header, sizeof header, 0) != sizeof header) return "it is truncated";
-  if (header.key != snapshot::Key::of_this_vm())
-    return "it was made for another build of Weft, another JDK or another processor";
+  if (header.key != snapshot::Key::of_this_vm()) return "it was made for another build of Weft or another JDK";
   if (header.metadata_bytes + header.objects.size != static_cast<uint64_t>(status.st_size)) return "it is truncated";
   return "";
 }
 
 std::string map_snapshot(int file, const snapshot::SnapshotHeader& header) {
+  if (header.routines != jit::routine_count()) return "the processor or the options allow other routines";
   // Not all of its objects would have been made.
   constexpr size_t kLeastHeapPerByte = 16;
   if (header.objects.size * kLeastHeapPerByte > the_heap->max_bytes()) return "the heap is small";
@@ -123,7 +124,8 @@ Result<> set_up_kept_classes(Thread& self) {
   return {};
 }
 
-Result<bool> adjust_archived_modules(Thread& self) {
+Result<bool> complete_archived_layer(Thread& self) {
+  for (Class* klass : directory.instantiated) TRY(initialize_class(self, *klass));
   auto is_module_option = [](const auto& property) { return property.first.starts_with("jdk.module."); };
   if (!has_mapped_snapshot || std::ranges::none_of(arguments().properties, is_module_option)) return true;
   if (apply_module_options(self, *TRY(KnownClass("java/lang/System").load(self))).ok()) return true;

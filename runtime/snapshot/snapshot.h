@@ -24,9 +24,9 @@ void* place_of_boot_loader();
 void adopt_snapshot_classes();
 // Has the kept classes redo what the library says that they must in each run.
 Result<> set_up_kept_classes(Thread& self);
-// Applies --add-opens and the like, which the library skips for an archived boot layer. False if it has reported an
-// error.
-Result<bool> adjust_archived_modules(Thread& self);
+// Does what the library skips for an archived boot layer: initialises the classes of its objects, and applies
+// --add-opens and the like. False if it has reported an error.
+Result<bool> complete_archived_layer(Thread& self);
 
 // ---- Under -Xshare:dump.
 

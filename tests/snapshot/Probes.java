@@ -42,6 +42,8 @@ public class Probes {
         ModuleLayer.boot().modules().stream().map(Probes::describe).sorted().forEach(System.out::println);
         System.out.println(ServiceLoader.load(ToolProvider.class).stream().map(each -> each.get().name()).sorted().toList());
         System.out.println(Class.forName("java.sql.Date").getClassLoader().getName());
+        System.out.println(ClassLoader.getSystemClassLoader().isRegisteredAsParallelCapable()
+                + " " + ClassLoader.getPlatformClassLoader().isRegisteredAsParallelCapable());
         System.out.println(Arrays.toString(ClassLoader.getSystemClassLoader().getDefinedPackages()));
         System.out.println(ClassLoader.getSystemResource("weft/snapshot/Training.class"));
     }
