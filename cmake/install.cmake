@@ -16,10 +16,10 @@ endif()
 
 # In a shared prefix such as ~/.local, links like lib/libzip.so would hide other programs' libraries.
 install(CODE [[
-  set(home "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
-  execute_process(COMMAND ls -A -- "${home}" OUTPUT_VARIABLE entries ERROR_QUIET)
-  if(NOT entries STREQUAL "" AND NOT EXISTS "${home}/.weft")
-    message(FATAL_ERROR "The prefix becomes a JAVA_HOME, so it needs a folder of its own, such as ${home}/weft")
+  set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+  execute_process(COMMAND ls -A -- "${prefix}" OUTPUT_VARIABLE entries ERROR_QUIET)
+  if(NOT entries STREQUAL "" AND NOT EXISTS "${prefix}/.weft")
+    message(FATAL_ERROR "The prefix becomes a JAVA_HOME, so it needs a folder of its own, such as ${prefix}/weft")
   endif()]] COMPONENT binding)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME home)
@@ -71,6 +71,9 @@ set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_PACKAGE_NAME weft)
 set(CPACK_PACKAGE_FILE_NAME weft-${PROJECT_VERSION}-linux-x64)
 set(CPACK_WEFT_BINARY_DIR "${PROJECT_BINARY_DIR}")
+if(WEFT_HAS_PACKED_RELOCATIONS) # dpkg-shlibdeps goes by symbols, and misses these.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36)")
+endif()
 include(CPack)
 
 if(BUILD_TESTING)

@@ -1,0 +1,1 @@
+"""The parts of stress/measure and stress/compare."""
