@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "objects/bytecodes.h"
+#include "runtime/interpreter/calls.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/interpreter/linking.h"
 #include "runtime/interpreter/quick_code.h"
@@ -18,6 +19,10 @@ namespace weft::exploration {
 namespace {
 
 constexpr size_t kMostClassesLinked = 32;
+// A program with this many of its classes on the stack is taken to run under a test framework.
+constexpr size_t kFewestClassesOfFramework = 8;
+
+constinit KnownMethod find_number_symbols("java/text/DecimalFormatSymbols", "getInstance", "()Ljava/text/DecimalFormatSymbols;");
 
 // A bootstrap method of the application's own might have effects.
 bool has_library_bootstrap(const ConstantPool& pool, uint32_t index) {
@@ -45,34 +50,55 @@ bool is_worth_linking(const Class& klass) {
          (klass.loader_data != &boot_loader_data() || klass.name->view().starts_with("java/util/concurrent/"));
 }
 
-}  // namespace
+// A failure shows again where the program meets it.
+template <typename T>
+bool succeeds(Thread& self, Result<T> result) {
+  self.pending_exception = nullptr;
+  return result.ok();
+}
 
-void link_ahead(Thread& self) {
-  auto succeeds = [&](auto result) {
-    self.pending_exception = nullptr;
-    return result.ok();
-  };
-  // Every run ends with it.
-  succeeds(KnownClass("java/lang/Shutdown").initialize(self));
-  std::vector<Class*> classes;
-  walk_activations(self, [&](Method& method, uint32_t) {
-    if (!method.is_hidden && !model::is_library_method(method)) classes.push_back(method.holder);
-    return classes.empty();
-  });
+void link_instructions(Thread& self, Class& klass) {
+  for (Method& method : klass.methods) {
+    for (uint32_t bci = 0; bci < method.code.size(); bci += instruction_length(method.code, bci))
+      succeeds(self, link_instruction(self, method, bci));
+  }
+}
+
+void link_classes_near(Thread& self, Class& first) {
+  std::vector<Class*> classes{&first};
   for (size_t done = 0; done < std::min(classes.size(), kMostClassesLinked); ++done) {
     Class& klass = *classes[done];
-    if (!succeeds(link_class(self, klass))) continue;
+    if (!succeeds(self, link_class(self, klass))) continue;
     for (uint32_t index = 1; index < klass.pool->length; ++index) {
-      if (klass.pool->tag_at(index) != ConstantTag::kClass || !succeeds(resolve_class(self, *klass.pool, index)))
+      if (klass.pool->tag_at(index) != ConstantTag::kClass || !succeeds(self, resolve_class(self, *klass.pool, index)))
         continue;
       Class* used = klass.pool->resolved_at<Class>(index);
       if (is_worth_linking(*used) && std::ranges::count(classes, used) == 0) classes.push_back(used);
     }
-    for (Method& method : klass.methods) {
-      for (uint32_t bci = 0; bci < method.code.size(); bci += instruction_length(method.code, bci))
-        succeeds(link_instruction(self, method, bci));
-    }
+    link_instructions(self, klass);
   }
+}
+
+// Every run returns through these classes, formats a report and calls System.exit, which looks for a logger.
+void prepare_for_report(Thread& self, const std::vector<Class*>& callers) {
+  for (Class* caller : callers) link_instructions(self, *caller);
+  if (Result<Method*> find = find_number_symbols.get(self); succeeds(self, find)) succeeds(self, call(self, *find.value()));
+  succeeds(self, KnownClass("jdk/internal/logger/BootstrapLogger$DetectBackend").initialize(self));
+}
+
+}  // namespace
+
+void link_ahead(Thread& self) {
+  // Every run ends with it.
+  succeeds(self, KnownClass("java/lang/Shutdown").initialize(self));
+  std::vector<Class*> callers;
+  walk_activations(self, [&](Method& method, uint32_t) {
+    if (!method.is_hidden && !model::is_library_method(method) && std::ranges::count(callers, method.holder) == 0)
+      callers.push_back(method.holder);
+    return true;
+  });
+  if (!callers.empty()) link_classes_near(self, *callers[0]);
+  if (callers.size() >= kFewestClassesOfFramework) prepare_for_report(self, callers);
 }
 
 }  // namespace weft::exploration

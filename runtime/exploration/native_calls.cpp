@@ -28,7 +28,7 @@ constexpr struct {
     {"java/lang/Runtime.gc(", {kCollect}},
     {"java/lang/Runtime.freeMemory", kHeapUse},
     {"java/lang/Runtime.totalMemory", kHeapUse},
-    {"jdk/internal/foreign/abi/NativeEntryPoint.make", kNativeCode},
+    {"java/lang/invoke/MethodHandle.linkToNative", kNativeCode},
     {"java/lang/ref/Reference.waitForReferencePendingList", {kAwaitCollector}},
     {"java/lang/VirtualThread.takeVirtualThreadListToUnblock", {kAwaitUnblock}},
     {"java/io/RandomAccessFile.open0", {kOpen}},

@@ -15,6 +15,7 @@ constexpr int64_t kNanosPerStep = 200;
 constexpr uint64_t kStepsPerTurn = 5000;
 // In all. It breaks a test that trusts a short sleep, and none that allows seconds.
 constexpr int64_t kMostStalledNanos = 100 * kNanosPerMilli;
+constexpr uint32_t kMostHopelessIdles = 8;
 // A thread whose time-out is nearer than this keeps another from being solo.
 constexpr int64_t kSoonNanos = kNanosPerSecond;
 // What the process sends to itself arrives at once, unless the kernel is busy. It gets this share of a time-out for
@@ -79,6 +80,7 @@ const ScheduledThread* Scheduler::list_runnable(const ScheduledThread& running) 
     if (thread->is_service) continue;
     if (can_run(*thread)) {
       runnable_.push_back(thread.get());
+      hopeless_idles_ = 0;
       has_company_ |= thread.get() != &running;
       continue;
     }
@@ -107,6 +109,10 @@ bool Scheduler::await_descriptors(int64_t deadline) {
 // While every thread waits.
 void Scheduler::idle_until(const ScheduledThread* first_to_time_out) {
   int64_t deadline = first_to_time_out ? first_to_time_out->wait->deadline : kNever;
+  // The program may be waiting for what a service does at a time-out. But the cleaner has one every minute, for ever.
+  if (deadline != kNever || ++hopeless_idles_ <= kMostHopelessIdles) {
+    for (const auto& thread : threads_) deadline = std::min(deadline, thread->wait->deadline);
+  }
   if (await_descriptors(deadline)) return;
   if (deadline == kNever) {
     auto loops = [](const auto& each) { return each->wait->activity == Activity::kRunnable; };

@@ -118,6 +118,7 @@ class Scheduler {
   uint64_t steps_ = 0, step_limit_ = UINT64_MAX, turn_start_ = 0, changes_ = 0, system_calls_ = 0;
   uint64_t lonely_steps_ = kStepsBeforeSolo;
   int64_t now_ = 0, stalled_nanos_ = 0;
+  uint32_t hopeless_idles_ = 0;  // With no time-out but those of services, since another thread could run.
   bool has_company_ = false, has_outside_peers_ = false;
 };
 

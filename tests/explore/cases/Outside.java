@@ -1,6 +1,9 @@
 // Programs that use what lies outside the heap: sockets, pipes, processes, native code, the collector and the environment.
 import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,11 +11,16 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousSocketChannel;
+import java.nio.channels.CompletionHandler;
+import java.nio.channels.InterruptedByTimeoutException;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 @SuppressWarnings("restricted")
 public class Outside {
@@ -80,6 +88,24 @@ public class Outside {
         }));
     }
 
+    // The time-out is that of a thread of the library's own.
+    static void readInVain() throws Exception {
+        try (ServerSocket server = listen(); var client = AsynchronousSocketChannel.open()) {
+            client.connect(server.getLocalSocketAddress()).get();
+            CompletableFuture<Object> outcome = new CompletableFuture<>();
+            client.read(ByteBuffer.allocate(1), 3, TimeUnit.SECONDS, null, new CompletionHandler<>() {
+                public void completed(Integer bytes, Object unused) {
+                    outcome.complete(bytes);
+                }
+
+                public void failed(Throwable cause, Object unused) {
+                    outcome.complete(cause);
+                }
+            });
+            Troubles.check(outcome.get() instanceof InterruptedByTimeoutException);
+        }
+    }
+
     static void talkToProcess() throws Exception {
         Process cat = new ProcessBuilder("/bin/cat").start();
         Troubles.beside(Troubles.unchecked(() -> {
@@ -100,6 +126,13 @@ public class Outside {
         Troubles.check(count == 4);
     }
 
+    static void callForeignFunction() throws Throwable {
+        Linker linker = Linker.nativeLinker();
+        var abs = linker.downcallHandle(linker.defaultLookup().findOrThrow("abs"),
+                                        FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_INT));
+        Troubles.check((int) abs.invokeExact(-7) == 7);
+    }
+
     // Prints what a seed must fix, after work of the library's that depends on paths, the locale and the heap's size.
     static void showEverything() throws Exception {
         Runnable work = () -> {
@@ -113,13 +146,15 @@ public class Outside {
         System.out.println(new Random().nextLong() + " " + Set.of(1, 2, 3, 4, 5) + " " + Outside.class.hashCode());
     }
 
-    public static void main(String[] args) throws Exception {
+    public static void main(String[] args) throws Throwable {
         switch (args[0]) {
             case "echo" -> echo(Thread.ofPlatform());
             case "virtual-echo" -> echo(Thread.ofVirtual());
             case "accept" -> endAccepting();
             case "no-client" -> listen().accept();
             case "pipe" -> selectFromPipe();
+            case "asynchronous" -> readInVain();
+            case "foreign" -> callForeignFunction();
             case "process" -> talkToProcess();
             case "native" -> countInAndOutOfNativeCode();
             case "hang" -> {
