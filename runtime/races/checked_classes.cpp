@@ -79,6 +79,8 @@ bool is_checked_library_class(std::string_view name) {
 
 bool is_checked_library_field(const Field& field, std::string_view class_name) {
   auto is_among = [&](const auto& names) { return std::ranges::count(names, field.name->view()) != 0; };
+  // One report says that an XML parser is shared. Its other fields would give dozens.
+  if (class_name.starts_with("com/sun/org/apache/xerces/")) return field.name->view() == "fParseInProgress";
   return !field.is_static() && !is_among(kLazyFields) &&
          !(class_name.starts_with("java/nio/") && is_among(kSettledBufferFields));
 }

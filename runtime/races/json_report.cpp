@@ -23,6 +23,7 @@ Json access_as_json(const RacingAccess& access) {
                {"thread", {{"id", thread.id}, {"name", thread.name}, {"virtual", thread.is_virtual}}},
                {"locks", access.is_exact ? Json(trace.locks) : Json()},
                {"stack", stack_as_json(access.sure_frames())}};
+  if (access.is_among_neighbours) json["among_neighbours"] = true;
   if (!access.is_exact && trace.has_callers)
     json["sample"] = {{"locks", trace.locks}, {"stack", stack_as_json(trace.frames)}};
   return json;

@@ -20,6 +20,13 @@ ClockSet& all_clocks() {
 constinit uint32_t blank_clock[kIndirect + 1];
 constinit Shared<TraceRecorder*> recorders[kIndirect];
 
+// The collector orders what was done to a Reference before it is enqueued.
+bool has_been_enqueued(Ref object) {
+  Shape shape = object->klass()->shape;
+  return shape >= Shape::kSoftReference && shape <= Shape::kPhantomReference &&
+         load_field<Ref>(object, special_offsets.reference_next);
+}
+
 }  // namespace
 
 void prepare_for_races(Thread& thread) { thread.watch.clock = blank_clock; }
@@ -69,10 +76,29 @@ void RaceChecker::check_range(Ref array, int64_t first, int64_t count, bool is_w
   uint32_t trace = recorder_->number_for(self_, origin, locks);
   int64_t group = int64_t{1} << shadow_group_shift(klass.element_shift);
   ShadowedVariable variable = variable_of_element(array, first);
+  // Neighbours mostly have the same history, and then fare the same.
+  struct {
+    Stamp write = 0, reads = 0;
+    uint8_t mask = 0;
+  } before, after;
   for (int64_t index = first, end = first + count; index < end;) {
     int64_t taken = std::min(end - index, group - (index & (group - 1)));
     if (group > 1) variable.mask = static_cast<uint8_t>(((1 << taken) - 1) << (index & (group - 1)));
-    if (!is_recorded(variable, is_write)) check_stamped(variable, is_write, origin, trace);
+    AccessHistory& history = variable.history();
+    Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
+    if (write == before.write && reads == before.reads && variable.mask == before.mask) {
+      if (after.write != write) history.write.store_relaxed(after.write);
+      if (after.reads != reads) history.reads.store_relaxed(after.reads);
+    } else {
+      if (!is_recorded(variable, is_write)) check_stamped(variable, is_write, origin, trace);
+      // What another thread has done to this element meanwhile must not be passed on to the next.
+      after = {history.write.load_relaxed(), history.reads.load_relaxed()};
+      auto is_own_doing = [&](Stamp old, Stamp now) {
+        return now == old || now == 0 || share_epoch(now, clock_->epoch());
+      };
+      before = {write, reads,
+                is_own_doing(write, after.write) && is_own_doing(reads, after.reads) ? variable.mask : uint8_t{0}};
+    }
     index += taken;
     variable.word += kCheckedShadowBytes / kShadowWordBytes;
     variable.offset += taken << klass.element_shift;
@@ -93,6 +119,7 @@ void RaceChecker::handle_race(const FoundRace& found) {
   Stamp earlier = conflict.stamp;
   if (!is_write) follow_racing_read(variable, earlier);
   const Class& klass = *variable.object->klass();
+  if (has_been_enqueued(variable.object)) return;
   const Class* holder = klass.shape == Shape::kMirror ? class_of_mirror(variable.object) : &klass;
   uint64_t which = mix_hash(mix_hash(to_slot(holder), 0), klass.is_array() ? 0 : variable.offset);
   const SourceLine *line = first_line_of_trace(trace), *earlier_line = first_line_of_trace(trace_of(earlier));
@@ -113,6 +140,8 @@ void RaceChecker::handle_race(const FoundRace& found) {
     int skipped =
         std::countr_zero(static_cast<uint8_t>(variable.mask & mask_of(earlier))) - std::countr_zero(variable.mask);
     race.index = ((variable.offset - klass.instance_size) >> klass.element_shift) + skipped;
+    race.earlier.is_among_neighbours =
+        shadow_group_shift(klass.element_shift) != 0 && !std::has_single_bit(mask_of(earlier));
   }
   if (report_race(std::move(race)) && line && earlier_line) memo_for(by_lines) = by_lines;
 }

@@ -36,7 +36,10 @@ class RaceChecker {
 
   [[gnu::always_inline]] void check(ShadowedVariable variable, bool is_write, AccessOrigin origin) {
     if (variable.mask == 0 || !checks(is_write) || is_recorded(variable, is_write)) return;
-    check_stamped(variable, is_write, origin, recorder_->number_for(self_, origin, locks));
+    // A group of narrow elements has room for one trace in any case.
+    Stamp last = (is_write ? variable.history().write : variable.history().reads).load_relaxed();
+    bool has_trace = variable.mask != kWholeVariable && share_epoch(last, clock_->epoch());
+    check_stamped(variable, is_write, origin, has_trace ? trace_of(last) : recorder_->number_for(self_, origin, locks));
   }
   // Ignores a range that is not one of an array.
   void check_range(Ref array, int64_t first, int64_t count, bool is_write, const AccessOrigin& origin);

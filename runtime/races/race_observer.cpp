@@ -27,6 +27,8 @@ constinit KnownField<Ref> holder_of_thread("java/lang/Thread", "holder");
 constinit KnownField<int32_t> status_marker("java/lang/Thread$FieldHolder", "threadStatus");
 constinit KnownField<Ref> continuation_of_thread(kVirtualThreadName, "cont");
 constinit KnownField<bool> continuation_is_done(kContinuationName, "done");
+// The VM waits for them all before it runs the shutdown hooks.
+constinit Shared<Stamp> ends_of_user_threads;
 
 Shared<Stamp>& thread_word_of(Ref thread) { return *address_in<Shared<Stamp>>(thread, kThreadWordOffset); }
 
@@ -157,6 +159,8 @@ class RaceObserver final : public CheckingObserver {
     std::string_view name = method.name->view();
     if (method.is_class_initializer()) {
       if (method.holder->is_program || checker.attention == Attention::kFull) checker.attention = Attention::kEdgesOnly;
+    } else if (name == "shutdown" && method.holder->name->view() == "java/lang/Shutdown") {
+      synchronize(Observed::kAcquire, {nullptr, &ends_of_user_threads});
     } else if (name == "loadClass" || name.starts_with("initPhase") ||
                method.holder->name->view() == "java/lang/invoke/MethodHandleNatives") {
       checker.attention = Attention::kNone;
@@ -170,10 +174,11 @@ class RaceObserver final : public CheckingObserver {
     outer_attention_.pop_back();
   }
 
-  // These two are how isAlive, join and getState learn of it.
+  // The first two are how isAlive, join and getState learn of it.
   void on_thread_end(Thread& self) override {
     checker.release_into(*known_variable(self.carrier_object, alive_marker).word);
     checker.release_into(*known_variable(holder_of_thread.get(self.carrier_object), status_marker).word);
+    if (!ThreadObject(self.carrier_object).is_daemon()) checker.release_into(ends_of_user_threads);
     checker.give_clock_back();
   }
 

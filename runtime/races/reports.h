@@ -13,7 +13,8 @@ struct RacingAccess {
   bool is_write;
   ThreadName thread;
   AccessTrace trace;
-  bool is_exact;  // Otherwise the callers and the locks are those of another visit to the site.
+  bool is_exact;                     // Otherwise the callers and the locks are those of another visit to the site.
+  bool is_among_neighbours = false;  // The trace may be that of the thread's access to a narrow element nearby.
 
   // Those of this very access.
   std::span<const SourceLine* const> sure_frames() const {

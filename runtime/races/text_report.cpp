@@ -32,6 +32,8 @@ std::string describe_racing_access(std::string_view what, const RacingAccess& ac
       fmt::format("  {} by {}{}:\n{}", what, describe_racer(access.thread),
                   access.is_exact ? ", holding " + describe_held_locks(trace) : "",
                   describe_race_frames(access.sure_frames(), "    ", access.is_exact && trace.is_cut_short));
+  if (access.is_among_neighbours)
+    text += "    The thread touched neighbouring elements too. That line may be one of theirs.\n";
   if (access.is_exact) return text;
   text += "    Its callers and locks were not recorded.";
   if (!trace.has_callers) return text + "\n";

@@ -1,10 +1,13 @@
 // A mutable parcel goes from one thread to another through each of the library's ways of handing something over. Only
 // the hand-over orders the two, as the receiver has been started before.
-import java.nio.ByteBuffer;
-import java.nio.channels.Pipe;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Date;
@@ -154,11 +157,40 @@ public class CleanLibraryHandOffs {
         together(reader, reader);
     }
 
+    static final class Tracker extends PhantomReference<Object> {
+        int uses;
+
+        Tracker(Object referent, ReferenceQueue<Object> queue) {
+            super(referent, queue);
+            uses = 1;
+        }
+    }
+
+    static void useCollector() throws Exception {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Tracker[] kept = new Tracker[1];
+        together(() -> ((Tracker) queue.remove()).uses++, () -> {
+            kept[0] = new Tracker(new Object(), queue);
+            System.gc();
+            return null;
+        });
+        Reference.reachabilityFence(kept);
+    }
+
+    static void useShutdown() {
+        Parcel parcel = new Parcel();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> parcel.contents++));
+        parcel.contents++;
+        new Thread(() -> parcel.contents++).start();
+    }
+
     public static void main(String[] args) throws Exception {
         useCollections();
         useWorkStealing();
         useChannels();
         readOptimistically();
         onlyRead();
+        useCollector();
+        useShutdown();
     }
 }
