@@ -92,7 +92,8 @@ final class ThreadLoads {
 
     /** Threads with stacks of many sizes are inspected, overflow, and end by an interrupt. */
     static void churnPlatformThreads(SplittableRandom random) throws InterruptedException {
-        int count = random.nextInt(1, 32);
+        // The rare crowd fills the VM's cache of stacks, which would otherwise creep up to its limit all run long.
+        int count = random.nextInt(64) == 0 ? 200 : random.nextInt(1, 32);
         CountDownLatch deep = new CountDownLatch(count);
         LongAdder interrupted = new LongAdder();
         Group group = new Group();
