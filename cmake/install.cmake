@@ -30,6 +30,7 @@ install(FILES "${WEFT_HOME}/.weft" DESTINATION .)
 install(PROGRAMS ${WEFT_PROGRAMS} DESTINATION bin)
 install(DIRECTORY "${WEFT_HOME}/lib/weft" DESTINATION lib)
 install(TARGETS jvm DESTINATION lib/server)
+install(TARGETS weft_malloc DESTINATION lib)
 install(TARGETS weft weft_tbb weft_zydis RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin
         LIBRARY DESTINATION lib/weft)
 

@@ -26,9 +26,12 @@ weft_place_in_home(jvm lib/server)
 # Builtins register from static constructors, which nothing refers to.
 target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${WEFT_LIBRARIES} -Wl,--no-whole-archive -l:libz.a)
 set(version_script "${CMAKE_CURRENT_LIST_DIR}/libjvm.map")
-target_link_options(jvm PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic LINKER:--build-id
+target_link_options(jvm PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic LINKER:--build-id)
+# What a start runs lies together, on few pages.
+set(function_order "${CMAKE_CURRENT_LIST_DIR}/libjvm.order")
+target_link_options(jvm PRIVATE "LINKER:--symbol-ordering-file=${function_order}" LINKER:--no-warn-symbol-ordering
                     LINKER:-z,keep-text-section-prefix)
-set_target_properties(jvm PROPERTIES LINK_DEPENDS "${version_script}")
+set_target_properties(jvm PROPERTIES LINK_DEPENDS "${version_script};${function_order}")
 if(NOT WEFT_SANITIZER) # A sanitizer's runtime is in the launcher, and replaces parts of the shared C++ library.
   target_link_options(jvm PRIVATE LINKER:-z,defs -static-libstdc++ -static-libgcc)
 endif()
@@ -41,30 +44,28 @@ weft_place_in_home(weft_zydis lib/weft .)
 weft_place_in_home(weft_tbb lib/weft .)
 
 add_library(bound_home OBJECT "${launcher}/bound_home.cpp")
-add_library(launcher OBJECT "${launcher}/main.cpp")
-add_executable(java)
-target_link_libraries(java PRIVATE launcher bound_home)
+add_executable(java "${launcher}/main.cpp")
+target_link_libraries(java PRIVATE bound_home)
 weft_place_in_home(java bin ../lib)
 set(WEFT_PROGRAMS "${WEFT_HOME}/bin/java" "${WEFT_HOME}/bin/weft-bind")
 
 # A sanitized launcher is too large to copy for each tool; there, run a tool as `java -m`.
 if(NOT WEFT_SANITIZER)
-  # A library that is loaded late cannot bring jemalloc: its thread-local storage does not fit.
-  target_link_libraries(java PRIVATE -l:libjemalloc_pic.a)
-  target_link_options(java PRIVATE LINKER:--undefined=malloc LINKER:--export-dynamic-symbol=mallctl -static-libgcc)
+  # A library that is loaded late cannot bring jemalloc: its thread-local storage does not fit. Nor can it be part of
+  # the launcher, whose free() would then be given memory from an allocator in LD_PRELOAD.
+  add_library(weft_malloc SHARED "${launcher}/malloc_options.cpp")
+  target_link_libraries(weft_malloc PRIVATE -l:libjemalloc_pic.a)
+  target_link_options(weft_malloc PRIVATE LINKER:--undefined=malloc LINKER:-Bsymbolic LINKER:-z,defs -static-libgcc)
+  weft_place_in_home(weft_malloc lib)
+  target_link_libraries(java PRIVATE -Wl,--no-as-needed weft_malloc -Wl,--as-needed)
 
   # Copies, since a launcher knows which tool it is from its real name.
-  add_executable(javac)
-  target_link_libraries(javac PRIVATE launcher bound_home)
-  target_link_options(javac PRIVATE LINKER:--strip-all)
-  weft_place_in_home(javac bin ../lib)
   file(STRINGS "${launcher}/tools.h" tools REGEX "^    {\"")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${launcher}/tools.h")
   list(TRANSFORM tools REPLACE "^    {\"([a-z]+)\".*" "${WEFT_HOME}/bin/\\1")
   list(APPEND WEFT_PROGRAMS ${tools})
-  list(FILTER tools EXCLUDE REGEX "/javac$")
   foreach(tool ${tools})
-    add_custom_command(TARGET javac POST_BUILD COMMAND cp --remove-destination $<TARGET_FILE:javac> "${tool}" VERBATIM)
+    add_custom_command(TARGET java POST_BUILD COMMAND cp --remove-destination $<TARGET_FILE:java> "${tool}" VERBATIM)
   endforeach()
 endif()
 
@@ -77,6 +78,6 @@ add_custom_command(
           "${WEFT_HOME}/lib/weft/training.jar"
   COMMENT "Binding the home to its JDK"
   VERBATIM)
-add_custom_target(jdk ALL DEPENDS "${WEFT_HOME}/.binding" $<TARGET_NAME_IF_EXISTS:javac>)
+add_custom_target(jdk ALL DEPENDS "${WEFT_HOME}/.binding")
 weft_add_jar(training runtime/snapshot/training FOR jdk MAIN weft.snapshot.Training)
 weft_add_jar(jshell runtime/launcher/jshell FOR jdk)

@@ -98,11 +98,6 @@ int launch(int argc, char** argv) {
 }  // namespace
 }  // namespace weft
 
-// At its usual size, setting up and freeing jemalloc's cache for a thread costs more than all the rest of a short one.
-extern "C" {
-[[gnu::visibility("default")]] const char* malloc_conf = "tcache_nslots_small_max:20";
-}
-
 #if __has_feature(address_sanitizer)
 // The leak checker cannot see what Java objects point at, and a refused malloc is the VM's to report.
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
