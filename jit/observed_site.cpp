@@ -11,6 +11,14 @@ std::string_view concurrent_class_name(const Class& klass) {
   return name.starts_with(kPackage) ? name.substr(kPackage.size()) : std::string_view();
 }
 
+// These are set atomically but read plainly, relying on each read's depending on the one before.
+bool is_plain_link(std::string_view holder, const Field& field) {
+  if (holder == "LinkedTransferQueue$DualNode") return field.name->view() == "next";
+  if (holder == "ConcurrentSkipListMap") return field.name->view() == "head";
+  return field.type == BasicType::kReference &&
+         (holder == "ConcurrentSkipListMap$Node" || holder == "ConcurrentSkipListMap$Index");
+}
+
 }  // namespace
 
 bool acts_for_caller(const Method& method) {
@@ -32,11 +40,7 @@ std::optional<Observed> action_on_field(const Field& field, const Method& access
   std::string_view holder = concurrent_class_name(*field.holder), name = field.name->view();
   if (!is_store && holder == "locks/StampedLock" && name == "state")
     return accessor.name->view().ends_with("OptimisticRead") ? kBeginOptimism : kEndOptimism;
-  // A skip list reads its links plainly, and relies on each read's depending on the one before.
-  bool is_link = field.type == BasicType::kReference &&
-                 (holder == "ConcurrentSkipListMap$Node" || (holder == "ConcurrentSkipListMap" && name == "head") ||
-                  holder == "ConcurrentSkipListMap$Index");
-  if (field.is_volatile() || is_link) return is_store ? kRelease : kAcquire;
+  if (field.is_volatile() || is_plain_link(holder, field)) return is_store ? kRelease : kAcquire;
   if (!is_store) return std::nullopt;
   if (holder == "locks/AbstractOwnableSynchronizer") return kNewOwner;
   if (holder.starts_with("locks/ReentrantReadWriteLock$Sync") && (name == "firstReader" || name == "count"))

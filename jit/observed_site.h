@@ -69,6 +69,7 @@ struct ObservedSite : ObservedAction {
 
   // These are the observer's; see RuntimeEntries::prepare_site.
   Handler handler = nullptr;
+  uint32_t shadow_offset = 0;
   uint16_t spot = 0;
   bool is_in_program = false;
   mutable Shared<uint32_t> bare_trace = 0;

@@ -1,13 +1,23 @@
 #include "memory_model/access_history.h"
 
-namespace weft::access_detail {
+namespace weft {
 namespace {
+
+using namespace access_detail;
 
 constexpr size_t kMostReaders = 7, kReadSets = 1 << 16;
 constexpr uint64_t kMostChanges = 6;
 // A logged variable's number is that of a clock, and a count of those that this has begun to log.
 constexpr int kLoggerShift = 29;
 constexpr Stamp kLoggedNumber = kLoggedReads | ((Stamp{1} << kReaderShift) - 1);
+
+constexpr Stamp reader_bit(uint32_t clock) { return Stamp{1} << (kReaderShift + clock % kReaderGroups); }
+constexpr Stamp in_place_of(Stamp found, Stamp access) {
+  return share_epoch(found, access) ? access | mask_of(found) : access;
+}
+bool races_with(const ThreadClock& clock, Stamp earlier, Stamp access) {
+  return !clock.knows(earlier) && (mask_of(earlier) & mask_of(access)) != 0;
+}
 
 // Zeros follow the last read.
 template <typename Word>
@@ -18,7 +28,7 @@ struct alignas(64) SetOf {
 using ReadSet = SetOf<Stamp>;
 constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
 
-[[gnu::always_inline]] inline Stamp name_of_set(const ReadSet& set, size_t count) {
+Stamp name_of_set(const ReadSet& set, size_t count) {
   uint64_t hash = set.changes;
   for (size_t i = 0; i < count; ++i) {
     hash = (hash ^ set.reads[i]) * 0x9e3779b97f4a7c15;
@@ -31,7 +41,7 @@ constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
 }
 
 // Returns how many reads there are.
-[[gnu::always_inline]] inline size_t load_set(Stamp name, ReadSet& set) {
+size_t load_set(Stamp name, ReadSet& set) {
   const auto& kept = read_sets[name % kReadSets];
   set.changes = kept.changes.load_relaxed();
   size_t count = 0;
@@ -39,7 +49,7 @@ constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
   return name_of_set(set, count) == name ? count : 0;
 }
 
-[[gnu::always_inline]] inline Stamp store_set(const ReadSet& set, size_t count) {
+Stamp store_set(const ReadSet& set, size_t count) {
   Stamp name = name_of_set(set, count);
   auto& kept = read_sets[name % kReadSets];
   auto put = [](Shared<Stamp>& word, Stamp value) {
@@ -52,7 +62,7 @@ constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
 }
 
 // `access` gains the elements that its epoch has read before. Zero if the variable is better logged.
-[[gnu::always_inline]] inline Stamp add_to_set(const ThreadClock& clock, Stamp found, Stamp& access, bool may_log) {
+Stamp add_to_set(const ThreadClock& clock, Stamp found, Stamp& access, bool may_log) {
   ReadSet set;
   set.changes = 0;
   set.reads[0] = found;
@@ -70,7 +80,7 @@ constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
   return store_set(set, kept + 1);
 }
 
-[[gnu::always_inline]] inline Stamp begin_logging(const ThreadClock& clock, Stamp set) {
+Stamp begin_logging(const ThreadClock& clock, Stamp set) {
   constexpr uint32_t kSpread = 1021;  // Clocks begin at different entries.
   ReadLog& log = clock.read_log();
   Stamp name = kLoggedReads | Stamp{clock.number()} << kLoggerShift | (clock.number() * kSpread + ++log.logged_count);
@@ -78,15 +88,13 @@ constinit SetOf<Shared<Stamp>> read_sets[kReadSets];
   return name | reader_bit(clock.number());
 }
 
-[[gnu::always_inline]] inline Stamp find_in_set(const ThreadClock& clock, Stamp name, Stamp access) {
+Stamp find_in_set(const ThreadClock& clock, Stamp name, Stamp access) {
   ReadSet set;
   for (size_t i = 0, count = load_set(name, set); i < count; ++i) {
     if (races_with(clock, set.reads[i], access)) return set.reads[i];
   }
   return 0;
 }
-
-}  // namespace
 
 // For a set, the clock's log only notes that the read is in it.
 void record_shared_read(const ThreadClock& clock, Shared<Stamp>& word, Stamp found, Stamp access) {
@@ -126,4 +134,27 @@ Stamp find_racing_read(const ThreadClock& clock, Stamp reads, Stamp access) {
   return reads == 0 ? 0 : find_in_set(clock, reads, access);
 }
 
-}  // namespace weft::access_detail
+}  // namespace
+
+Conflict check_read(const ThreadClock& clock, AccessHistory& history, Stamp access) {
+  Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
+  if (is_release(write)) return {};
+  if (reads < kSetOfReads && clock.knows(reads))
+    history.reads.store_relaxed(in_place_of(reads, access));
+  else
+    record_shared_read(clock, history.reads, reads, access);
+  return {races_with(clock, write, access) ? write : 0, true};
+}
+
+Conflict check_write(const ThreadClock& clock, AccessHistory& history, Stamp access) {
+  Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
+  if (is_release(write)) return {};
+  history.write.store_relaxed(in_place_of(write, access));
+  // The neighbours of a narrow element keep their reads, unless looking those up would slow every write.
+  if (mask_of(access) == kWholeVariable || reads >= kLoggedReads) history.reads.store_relaxed(0);
+  if (races_with(clock, write, access)) return {write, true};
+  if (reads >= kSetOfReads) return {find_racing_read(clock, reads, access), false};
+  return {races_with(clock, reads, access) ? reads : 0, false};
+}
+
+}  // namespace weft

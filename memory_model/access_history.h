@@ -33,63 +33,51 @@ inline constexpr int kReaderShift = 40, kReaderGroups = 12;
 inline constexpr Stamp kSetOfReads = make_epoch(kIndirect, 0);
 inline constexpr Stamp kLoggedReads = kSetOfReads | Stamp{1} << (kReaderShift + kReaderGroups);
 
-constexpr Stamp reader_bit(uint32_t clock) { return Stamp{1} << (kReaderShift + clock % kReaderGroups); }
 inline LoggedRead& entry_for(const ThreadClock& clock, Stamp name) {
   return clock.read_log().own[name % ReadLog::kEntries];
 }
 constexpr bool covers(Stamp stamp, Stamp access) {
   return share_epoch(stamp, access) && (mask_of(access) & ~mask_of(stamp)) == 0;
 }
-constexpr Stamp in_place_of(Stamp found, Stamp access) {
-  return share_epoch(found, access) ? access | mask_of(found) : access;
-}
-inline bool races_with(const ThreadClock& clock, Stamp earlier, Stamp access) {
-  return !clock.knows(earlier) && (mask_of(earlier) & mask_of(access)) != 0;
-}
-
-WEFT_KEEPS_REGISTERS void record_shared_read(const ThreadClock& clock, Shared<Stamp>& word, Stamp found, Stamp access);
-WEFT_KEEPS_REGISTERS Stamp find_racing_read(const ThreadClock& clock, Stamp reads, Stamp access);
 
 }  // namespace access_detail
 
-// In all of these `access` is in the epoch of `clock`.
-
-// Whether there is nothing to record or to check. The trace does not matter.
-[[gnu::always_inline]] inline bool is_recorded(const ThreadClock& clock, const AccessHistory& history, Stamp access,
-                                               bool is_write) {
+// Does all that there is to do for an access, if that is nothing or one store. Otherwise it returns false, and the
+// access needs check_read() or check_write(). So it does if `trace()` gives zero.
+template <typename Trace>
+[[gnu::always_inline]] inline bool try_check(ThreadClock& clock, AccessHistory& history, uint8_t mask, bool is_write,
+                                             Trace trace) {
   using namespace access_detail;
-  Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
+  Stamp access = clock.epoch() | mask, write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
   if (covers(write, access) || is_release(write)) return true;
-  if (is_write) return false;
-  if (reads < kSetOfReads) return covers(reads, access);
-  const LoggedRead& entry = entry_for(clock, reads);
-  return entry.name.load_relaxed() == reads && covers(entry.read.load_relaxed(), access);
+  Shared<Stamp>* word = is_write ? &history.write : &history.reads;
+  Stamp last = is_write ? write : reads;
+  if (reads < kSetOfReads) {
+    if (!is_write && covers(reads, access)) return true;
+    if (!clock.knows(reads)) return false;
+  } else {
+    LoggedRead& entry = entry_for(clock, reads);
+    if (is_write || entry.name.load_relaxed() != reads) return false;
+    word = &entry.read;
+    last = word->load_relaxed();
+    if (covers(last, access)) return true;
+    if (reads < kLoggedReads) return false;
+  }
+  if (!clock.knows(write)) return false;
+  if (mask != kWholeVariable && share_epoch(last, access)) {
+    // A group of narrow elements has room for one trace in any case.
+    word->store_relaxed(last | mask);
+    return true;
+  }
+  uint32_t number = trace();
+  if (number == 0) return false;
+  word->store_relaxed(make_access(clock.use_epoch(), number, mask));
+  if (is_write && mask == kWholeVariable) history.reads.store_relaxed(0);
+  return true;
 }
 
-// These two record the access.
-[[gnu::always_inline]] inline Conflict check_read(const ThreadClock& clock, AccessHistory& history, Stamp access) {
-  using namespace access_detail;
-  Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
-  if (is_release(write)) return {};
-  if (reads < kSetOfReads && clock.knows(reads))
-    history.reads.store_relaxed(in_place_of(reads, access));
-  else if (LoggedRead& entry = entry_for(clock, reads); reads >= kLoggedReads && entry.name.load_relaxed() == reads)
-    entry.read.store_relaxed(in_place_of(entry.read.load_relaxed(), access));
-  else
-    record_shared_read(clock, history.reads, reads, access);
-  return {races_with(clock, write, access) ? write : 0, true};
-}
-
-[[gnu::always_inline]] inline Conflict check_write(const ThreadClock& clock, AccessHistory& history, Stamp access) {
-  using namespace access_detail;
-  Stamp write = history.write.load_relaxed(), reads = history.reads.load_relaxed();
-  if (is_release(write)) return {};
-  history.write.store_relaxed(in_place_of(write, access));
-  // The neighbours of a narrow element keep their reads, unless looking those up would slow every write.
-  if (mask_of(access) == kWholeVariable || reads >= kLoggedReads) history.reads.store_relaxed(0);
-  if (races_with(clock, write, access)) return {write, true};
-  if (reads >= kSetOfReads) return {find_racing_read(clock, reads, access), false};
-  return {races_with(clock, reads, access) ? reads : 0, false};
-}
+// `access` is in the epoch of `clock`. Both record it.
+Conflict check_read(const ThreadClock& clock, AccessHistory& history, Stamp access);
+Conflict check_write(const ThreadClock& clock, AccessHistory& history, Stamp access);
 
 }  // namespace weft

@@ -41,13 +41,28 @@ using jit::ObservedSite;
     checker.check(variable, action == Observed::kWrite, {&site});
 }
 
-template <Observed kAction, ObservedPlace kPlace>
-WEFT_KEEPS_REGISTERS void handle_action(Thread& self, const ObservedSite& site) {
-  act_for_code(self, site, kAction, kPlace);
-}
-
 WEFT_KEEPS_REGISTERS void handle_any_action(Thread& self, const ObservedSite& site) {
   act_for_code(self, site, site.action, site.place);
+}
+
+[[gnu::always_inline]] inline bool try_access(Thread& self, const ObservedSite& site, bool is_write,
+                                              ObservedPlace place) {
+  RaceChecker& checker = static_cast<CheckingObserver*>(self.observer)->checker;
+  // Only a checked field has such a site.
+  if (place == ObservedPlace::kField)
+    return checker.try_check(*address_in<AccessHistory>(self.watch.object, site.shadow_offset), kWholeVariable,
+                             is_write, {&site});
+  ShadowedVariable variable = watched_variable(self.watch, site, place);
+  return (place == ObservedPlace::kOffset && !is_checked_by(variable, *site.scopes[0].method)) ||
+         checker.try_check(variable.history(), variable.mask, is_write, {&site});
+}
+
+template <Observed kAction, ObservedPlace kPlace>
+WEFT_KEEPS_REGISTERS void handle_action(Thread& self, const ObservedSite& site) {
+  if constexpr (kAction > Observed::kWrite)
+    act_for_code(self, site, kAction, kPlace);
+  else if (self.observer && !try_access(self, site, kAction == Observed::kWrite, kPlace))
+    handle_any_action(self, site);
 }
 
 template <ObservedPlace kPlace, Observed... kActions>
@@ -66,6 +81,7 @@ void prepare_site_for_races(ObservedSite& site) {
   choose_handler<kElement, kRead, kWrite>(site);
   choose_handler<kOffset, kRead, kWrite, kAcquire, kRelease, kUpdate>(site);
   choose_handler<kObject, kAcquire, kRelease, kAcquireFence, kReleaseFence>(site);
+  if (site.field) site.shadow_offset = site.field->shadow_offset;
   if (!site.scopes.empty()) site.spot = spot_of(site.scopes[0]);
   site.is_in_program =
       std::ranges::any_of(site.scopes, [](jit::SourcePosition scope) { return scope.method->holder->is_program; });

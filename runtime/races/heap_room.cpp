@@ -17,9 +17,12 @@ size_t heap_size_with_shadows(size_t usual, size_t memory) {
 
 void make_room_for_shadows() {
   std::string error;
-  // The collector will report any error.
-  if (std::optional<HeapSizes> usual = HeapSizes::choose(flags, available_memory(), 1, error))
-    flags.MaxHeapSize = heap_size_with_shadows(usual->max, available_memory());
+  std::optional<HeapSizes> usual = HeapSizes::choose(flags, available_memory(), 1, error);
+  // The collector will report the error.
+  if (!usual) return;
+  flags.MaxHeapSize = heap_size_with_shadows(usual->max, available_memory());
+  // Regions would grow with the heap, and the memory that is committed ahead or lost behind large arrays with them.
+  if (!flags.UseZGC) flags.G1HeapRegionSize = usual->region;
 }
 
 }  // namespace weft

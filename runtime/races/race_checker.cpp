@@ -67,6 +67,18 @@ void RaceChecker::publish_finals(Ref object) {
   forget_writes_behind_finals(object, [&](Stamp write) { return clock_->knows(write); });
 }
 
+void RaceChecker::check_fully(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin,
+                              uint32_t trace) {
+  Stamp access = make_access(clock_->use_epoch(), trace, variable.mask);
+  Conflict conflict = (is_write ? check_write : check_read)(*clock_, variable.history(), access);
+  if (conflict.stamp != 0) handle_race(variable, is_write, origin, trace, conflict);
+}
+
+void RaceChecker::check(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin) {
+  if (variable.mask != 0 && !try_check(variable.history(), variable.mask, is_write, origin))
+    check_fully(variable, is_write, origin, recorder_->number_for(self_, origin, locks));
+}
+
 void RaceChecker::check_range(Ref array, int64_t first, int64_t count, bool is_write, const AccessOrigin& origin) {
   if (!checks(is_write) || !array || !array->klass()->is_array() || first < 0 || count <= 0 ||
       first + count > array_length(array))
@@ -90,7 +102,8 @@ void RaceChecker::check_range(Ref array, int64_t first, int64_t count, bool is_w
       if (after.write != write) history.write.store_relaxed(after.write);
       if (after.reads != reads) history.reads.store_relaxed(after.reads);
     } else {
-      if (!is_recorded(variable, is_write)) check_stamped(variable, is_write, origin, trace);
+      if (!weft::try_check(*clock_, history, variable.mask, is_write, [=] { return trace; }))
+        check_fully(variable, is_write, origin, trace);
       // What another thread has done to this element meanwhile must not be passed on to the next.
       after = {history.write.load_relaxed(), history.reads.load_relaxed()};
       auto is_own_doing = [&](Stamp old, Stamp now) {
@@ -114,8 +127,8 @@ void RaceChecker::follow_racing_read(const ShadowedVariable& variable, Stamp wri
       seen, [&](Stamp other) { return clock_of(other) == clock_of(write) && time_of(other) <= time_of(write); });
 }
 
-void RaceChecker::handle_race(const FoundRace& found) {
-  const auto& [variable, origin, conflict, trace, is_write] = found;
+void RaceChecker::handle_race(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin,
+                              uint32_t trace, Conflict conflict) {
   Stamp earlier = conflict.stamp;
   if (!is_write) follow_racing_read(variable, earlier);
   const Class& klass = *variable.object->klass();

@@ -1,8 +1,7 @@
 // Applies the actions of one platform thread, and of the virtual threads that it carries, to the shadows of variables.
 // Nothing here reaches a safepoint.
 //
-// What is in this header is inlined into the handlers of compiled code. It gives the functions that it calls a copy of
-// a variable or an origin, so that the usual path need not keep those in memory.
+// What is in this header is inlined into the handlers of compiled code.
 #pragma once
 
 #include <array>
@@ -34,13 +33,13 @@ class RaceChecker {
   bool checks_accesses() const { return clock_ && attention == Attention::kFull; }
   bool follows_edges() const { return clock_ && attention != Attention::kNone; }
 
-  [[gnu::always_inline]] void check(ShadowedVariable variable, bool is_write, AccessOrigin origin) {
-    if (variable.mask == 0 || !checks(is_write) || is_recorded(variable, is_write)) return;
-    // A group of narrow elements has room for one trace in any case.
-    Stamp last = (is_write ? variable.history().write : variable.history().reads).load_relaxed();
-    bool has_trace = variable.mask != kWholeVariable && share_epoch(last, clock_->epoch());
-    check_stamped(variable, is_write, origin, has_trace ? trace_of(last) : recorder_->number_for(self_, origin, locks));
+  // If this returns false, the access still needs check(). It calls nothing.
+  [[gnu::always_inline]] bool try_check(AccessHistory& history, uint8_t mask, bool is_write, AccessOrigin origin) {
+    return !checks(is_write) || weft::try_check(*clock_, history, mask, is_write, [&]() __attribute__((always_inline)) {
+      return recorder_->try_number_for(self_, origin, locks);
+    });
   }
+  void check(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin);
   // Ignores a range that is not one of an array.
   void check_range(Ref array, int64_t first, int64_t count, bool is_write, const AccessOrigin& origin);
 
@@ -84,31 +83,15 @@ class RaceChecker {
 
  private:
   bool checks(bool is_write) const { return checks_accesses() && (is_write || !is_optimistic_); }
-  [[gnu::always_inline]] bool is_recorded(ShadowedVariable variable, bool is_write) const {
-    return weft::is_recorded(*clock_, variable.history(), clock_->epoch() | variable.mask, is_write);
-  }
-  [[gnu::always_inline]] void check_stamped(ShadowedVariable variable, bool is_write, AccessOrigin origin,
-                                            uint32_t trace) {
-    Stamp access = make_access(clock_->use_epoch(), trace, variable.mask);
-    Conflict conflict =
-        is_write ? check_write(*clock_, variable.history(), access) : check_read(*clock_, variable.history(), access);
-    if (conflict.stamp != 0) [[unlikely]]
-      handle_race({variable, origin, conflict, trace, is_write});
-  }
+  void check_fully(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin, uint32_t trace);
   [[gnu::always_inline]] void begin_epoch() {
     self_.watch.epoch = clock_->epoch();
     if (clock_->is_spent()) [[unlikely]]
       replace_clock();
   }
 
-  struct FoundRace {
-    ShadowedVariable variable;
-    AccessOrigin origin;
-    Conflict conflict;
-    uint32_t trace;
-    bool is_write;
-  };
-  WEFT_KEEPS_REGISTERS void handle_race(const FoundRace& found);
+  void handle_race(const ShadowedVariable& variable, bool is_write, const AccessOrigin& origin, uint32_t trace,
+                   Conflict conflict);
   WEFT_KEEPS_REGISTERS void replace_clock();
   WEFT_KEEPS_REGISTERS void publish_finals(Ref object);
   WEFT_KEEPS_REGISTERS static bool is_of_scheduler(Ref object);

@@ -81,19 +81,18 @@ bool is_library_access(Thread& self, const AccessOrigin& origin) {
 // Hundreds of clocks cannot all be as generous as the few of a test.
 TraceRecorder::TraceRecorder(uint32_t clock_number) : credit_((clock_number < 24 ? 10240 : 1024) * kCostOfWalk) {}
 
-uint32_t TraceRecorder::visit_slowly(Thread& self, const AccessOrigin& origin, const HeldLocks& locks, uint64_t key) {
-  size_t index = (key * kSpreader) >> (64 - kVisitedBits);
-  Visited& visited = visited_[index];
-  Shared<uint16_t>& wish = wanted_walks[origin.site ? origin.site->spot : spot_of(origin.position)];
+uint32_t TraceRecorder::number_for(Thread& self, const AccessOrigin& origin, const HeldLocks& locks) {
+  uint64_t key = key_of(self, origin, locks);
+  Visited& visited = visited_[index_of(key)];
+  Shared<uint16_t>& wish = wanted_walks[origin.spot()];
   uint16_t wanted = wish.load_relaxed();
-  if (visited.key != key) {
-    // Two that want one place take turns at its neighbour's.
-    std::swap(visited, visited_[index ^ 1]);
-    if (visited.key != key)
-      visited = {.key = key};
-    else if (wanted == 0 && --visited.until_walk != 0)
-      return visited.number;
-  }
+  ++credit_;
+  // Two that want one place take turns at its neighbour's.
+  if (visited.key != key) std::swap(visited, visited_[index_of(key) ^ 1]);
+  if (visited.key != key)
+    visited = {.key = key};
+  else if (wanted == 0 && --visited.until_walk != 0)
+    return visited.number;
   constexpr uint16_t kLastDoubling = 15;
   if (credit_ < kCreditToWalkAll)
     visited.walks = std::min<uint16_t>(visited.walks + 1, kFirstVisitsWalked + kLastDoubling);

@@ -24,6 +24,7 @@ struct AccessOrigin {
   jit::SourcePosition position = {};
 
   const Method& accessor() const { return *(site ? site->scopes[0] : position).method; }
+  uint16_t spot() const { return site ? site->spot : spot_of(position); }
 };
 
 struct ThreadName {
@@ -45,16 +46,16 @@ class TraceRecorder {
  public:
   explicit TraceRecorder(uint32_t clock_number);
 
-  // For a stamp.
-  [[gnu::always_inline]] uint32_t number_for(Thread& self, AccessOrigin origin, const HeldLocks& locks) {
+  // For a stamp. The first gives zero, and changes nothing, unless the last trace will do.
+  [[gnu::always_inline]] uint32_t try_number_for(Thread& self, AccessOrigin origin, const HeldLocks& locks) {
     uint64_t key = key_of(self, origin, locks);
-    Visited& visited = visited_[(key * kSpreader) >> (64 - kVisitedBits)];
+    Visited& visited = visited_[index_of(key)];
+    if (visited.key != key || visited.until_walk == 1 || wanted_walks[origin.spot()].load_relaxed() != 0) return 0;
+    --visited.until_walk;
     ++credit_;
-    uint16_t spot = origin.site ? origin.site->spot : spot_of(origin.position);
-    if (visited.key == key && wanted_walks[spot].load_relaxed() == 0 && --visited.until_walk != 0) [[likely]]
-      return visited.number;
-    return visit_slowly(self, AccessOrigin(origin), locks, key);
+    return visited.number;
   }
+  uint32_t number_for(Thread& self, const AccessOrigin& origin, const HeldLocks& locks);
 
   // From `time` on, the clock is that of the current thread.
   void begin_tenure(Thread& self, uint32_t time);
@@ -89,8 +90,7 @@ class TraceRecorder {
            (context + (LoaderData::unloadings() << 44)) * kSpreader;
   }
 
-  WEFT_KEEPS_REGISTERS uint32_t visit_slowly(Thread& self, const AccessOrigin& origin, const HeldLocks& locks,
-                                             uint64_t key);
+  static size_t index_of(uint64_t key) { return (key * kSpreader) >> (64 - kVisitedBits); }
 
   int64_t credit_;  // Each checked access earns one, and a walk costs many.
   alignas(2 * sizeof(Visited)) std::array<Visited, 1 << kVisitedBits> visited_;

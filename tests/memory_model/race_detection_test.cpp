@@ -73,8 +73,9 @@ class RandomRaces {
     });
     variable.past.push_back({thread, textbook_[thread][thread], is_write});
     Stamp stamp = make_access(clocks_[thread]->use_epoch(), 1, kWholeVariable);
-    bool is_reported = !is_recorded(*clocks_[thread], variable.history, stamp, is_write) &&
-                       (is_write ? check_write : check_read)(*clocks_[thread], variable.history, stamp).stamp != 0;
+    bool is_reported = !try_check(*clocks_[thread], variable.history, kWholeVariable, is_write, [&] {
+      return random_() % 4;
+    }) && (is_write ? check_write : check_read)(*clocks_[thread], variable.history, stamp).stamp != 0;
     logged += variable.history.reads.load_relaxed() >= access_detail::kLoggedReads;
     found += races && is_reported;
     missed += races && !is_reported;

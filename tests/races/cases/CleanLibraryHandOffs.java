@@ -66,12 +66,27 @@ public class CleanLibraryHandOffs {
         });
     }
 
+    // The receiver looks for each parcel once it is there, and before the next is sent.
+    static void handOverInStep(Sender sender, Receiver receiver) throws Exception {
+        AtomicInteger waiting = new AtomicInteger();
+        handOver((number, parcel) -> {
+            sender.send(number, parcel);
+            waiting.setOpaque(1);
+            while (waiting.getOpaque() == 1) Thread.yield();
+        }, number -> {
+            if (waiting.getOpaque() == 0) return null;
+            Parcel parcel = receiver.receiveOrNull(number);
+            waiting.setOpaque(0);
+            return parcel;
+        });
+    }
+
     static void useCollections() throws Exception {
         Map<Integer, Parcel> sorted = new ConcurrentSkipListMap<>();
-        handOver(sorted::put, sorted::get);
+        handOverInStep(sorted::put, sorted::get);
         for (Queue<Parcel> queue : List.<Queue<Parcel>>of(new ConcurrentLinkedDeque<>(), new LinkedTransferQueue<>(),
                                                           new ArrayBlockingQueue<>(PARCELS))) {
-            handOver((number, parcel) -> queue.add(parcel), number -> queue.poll());
+            handOverInStep((number, parcel) -> queue.add(parcel), number -> queue.poll());
         }
         SynchronousQueue<Parcel> meeting = new SynchronousQueue<>();
         handOver((number, parcel) -> meeting.put(parcel), number -> meeting.take());
