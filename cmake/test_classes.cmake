@@ -1,5 +1,5 @@
-# Adds the target NAME_tests, which compiles the Java files of a folder into NAME_classes in the build folder, and sets the
-# variable NAME_classes to that. Any further arguments are for javac.
+# Adds the target NAME_tests, which compiles the Java files of a folder into NAME_classes in the build folder, and
+# sets the variable NAME_classes to that. Any further arguments are for javac.
 function(weft_add_test_classes name folder)
   set(classes "${PROJECT_BINARY_DIR}/${name}_classes")
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.java")

@@ -179,9 +179,10 @@ void ExploredThread::on_upcall(Thread&, const Method& method) {
   run_.has_entered_application |= upcalls_ == 0 && (!is_library || name == "main");
   // It has just taken the class's lock.
   if (!is_library && method.is_class_initializer()) {
-    if (run_.journal.is_open() && wants_plain_loads)
-      run_.journal.add_remark(author(), "begins to initialise " + method.holder->external_name());
+    uint64_t before = run_.scheduler.steps();
     step_towards(method.holder->mirror());
+    if (run_.journal.is_open() && run_.scheduler.steps() > before + 1)
+      run_.journal.add_remark(author(), "goes on initialising " + method.holder->external_name());
   }
   if (quiet_upcalls_ != 0 || (is_library ? upcalls_ != 0 || (name != "run" && name != "main") : name == "loadClass"))
     ++quiet_upcalls_;

@@ -15,7 +15,10 @@ class LoopWatch {
   void restart() { turns_ = 0; }
   uint64_t turns() const { return turns_; }
   // Returns whether has_met() wants the state of this turn.
-  bool count_turn() { return ++turns_ >= first_turn_noted_ && turns_ - std::bit_floor(turns_) < kLongestCycle; }
+  bool count_turn() {
+    ++turns_;
+    return turns_ >= first_turn_noted_ && turns_ - std::bit_floor(turns_) < kLongestCycle;
+  }
   bool is_noting() const { return std::has_single_bit(turns_); }
 
   bool has_met(uint64_t state) {

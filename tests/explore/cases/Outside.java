@@ -1,4 +1,5 @@
-// Programs that use what lies outside the heap: sockets, pipes, processes, native code, the collector and the environment.
+// Programs that use what lies outside the heap: sockets, pipes, processes, native code, the collector and the
+// environment.
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;

@@ -127,7 +127,12 @@ public class Troubles {
     static void lockCrosswise() throws InterruptedException {
         ReentrantLock lock = new ReentrantLock();
         Thread first = Thread.ofVirtual().name("first").start(() -> { lock.lock(); increment(); lock.unlock(); });
-        Thread.ofVirtual().name("second").start(() -> { synchronized (Troubles.class) { lock.lock(); lock.unlock(); } }).join();
+        Thread.ofVirtual().name("second").start(() -> {
+            synchronized (Troubles.class) {
+                lock.lock();
+                lock.unlock();
+            }
+        }).join();
         first.join();
     }
 
@@ -181,8 +186,10 @@ public class Troubles {
                 first.join();
             }
             case "busy" -> beside(() -> {}, () -> { while (!flag) count++; });
-            case "busy-in-library" -> beside(() -> {}, () -> Collections.nCopies(1 << 30, 0).iterator().forEachRemaining(Objects::isNull));
-            case "busy-for-a-minute" -> beside(() -> { while (!flag) count++; }, unchecked(() -> { Thread.sleep(60_000); flag = true; }));
+            case "busy-in-library" -> beside(() -> {},
+                                             () -> Collections.nCopies(1 << 30, 0).forEach(Objects::isNull));
+            case "busy-for-a-minute" -> beside(() -> { while (!flag) count++; },
+                                               unchecked(() -> { Thread.sleep(60_000); flag = true; }));
             case "crowd" -> crowd();
             case "virtual-deadlock" -> lockCrosswise();
             default -> System.out.println(args[0]);

@@ -212,7 +212,8 @@ public class Twins {
         static void exercise() throws Exception {
             Carts carts = new Carts();
             try (ExecutorService pool = Executors.newFixedThreadPool(2)) {
-                Future<Object> first = pool.submit(() -> carts.of("guest")), second = pool.submit(() -> carts.of("guest"));
+                Future<Object> first = pool.submit(() -> carts.of("guest"));
+                Future<Object> second = pool.submit(() -> carts.of("guest"));
                 expect(first.get(), second.get());
             }
         }
