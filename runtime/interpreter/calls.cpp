@@ -1,7 +1,5 @@
 #include "runtime/interpreter/calls.h"
 
-#include <algorithm>
-
 #include "runtime/interpreter/transitions.h"
 #include "runtime/loading/resolution.h"
 #include "runtime/observation/observer.h"
@@ -23,7 +21,9 @@ Result<Slot> call_with_slots(Thread& self, Method& method, std::span<const Slot>
   WEFT_ASSERT(!self.pending_exception && arguments.size() == method.argument_slots);
   TRY(check_c_stack(self));
   if (self.observer) self.observer->on_upcall(self, method);
-  std::copy(arguments.begin(), arguments.end(), self.arguments);
+  // Slot by slot: they have just been stored, and a wider load would wait for those stores.
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < arguments.size(); ++i) self.arguments[i] = arguments[i];
   Slot result = interpreter::weft_call_java(&self, &method, free_java_stack(self));
   if (self.observer) self.observer->on_upcall_return(self, method);
   if (self.pending_exception) return Thrown{};
