@@ -42,12 +42,6 @@ public final class EngineProvider implements ExecutionControlProvider {
         }
 
         @Override
-        public void redefine(ClassBytecodes[] classes) throws NotImplementedException {
-            // jshell then loads new classes in their place.
-            throw new NotImplementedException("Weft has no class redefinition");
-        }
-
-        @Override
         public void stop() throws EngineTerminationException {
             try {
                 send(process, new byte[1]);

@@ -3,18 +3,10 @@ package weft.jshell;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
-import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassTransform;
-import java.lang.classfile.CodeElement;
-import java.lang.classfile.CodeModel;
-import java.lang.classfile.attribute.StackMapTableAttribute;
-import java.lang.classfile.instruction.BranchInstruction;
-import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDescs;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import jdk.jshell.execution.DirectExecutionControl;
 import jdk.jshell.execution.Util;
@@ -26,10 +18,10 @@ import jdk.jshell.execution.Util;
  * tests at each branch and on entry to each method. Should it go on, in a library, a second Ctrl-C ends this VM.
  */
 public final class SnippetRunner extends DirectExecutionControl {
-    private static final ClassDesc THIS_CLASS = ClassDesc.of(SnippetRunner.class.getName());
     private static volatile Thread stopping;
 
     private final Thread main = Thread.currentThread();
+    private final Map<String, List<String>> shapes = new HashMap<>();
     private boolean isInSnippet;
 
     private SnippetRunner() {}
@@ -73,30 +65,34 @@ public final class SnippetRunner extends DirectExecutionControl {
     @Override
     public void load(ClassBytecodes[] classes)
         throws ClassInstallException, NotImplementedException, EngineTerminationException {
-        super.load(Arrays.stream(classes).map(SnippetRunner::withStopTests).toArray(ClassBytecodes[]::new));
+        ClassBytecodes[] instrumented = new ClassBytecodes[classes.length];
+        for (int i = 0; i < classes.length; i++) {
+            String name = classes[i].name();
+            SnippetClasses.shapeOf(classes[i].bytecodes()).ifPresent(shape -> shapes.put(name, shape));
+            instrumented[i] = new ClassBytecodes(name, SnippetClasses.instrument(classes[i].bytecodes()));
+        }
+        super.load(instrumented);
     }
 
-    private static ClassBytecodes withStopTests(ClassBytecodes original) {
-        // Inferring frames would need the snippets' hierarchy. The added calls leave the given ones true.
-        ClassFile classFile = ClassFile.of(ClassFile.StackMapsOption.DROP_STACK_MAPS);
-        ClassTransform transform = ClassTransform.transformingMethods((method, element) -> {
-            if (!(element instanceof CodeModel code)) {
-                method.with(element);
-                return;
+    /** When this refuses, jshell loads new classes, compiles their users again, and resets variables of their types. */
+    @Override
+    public void redefine(ClassBytecodes[] classes)
+        throws ClassInstallException, NotImplementedException, EngineTerminationException {
+        for (ClassBytecodes type : classes) {
+            List<String> oldShape = shapes.get(type.name());
+            if (SnippetClasses.shapeOf(type.bytecodes()).filter(shape -> shape.equals(oldShape)).isEmpty())
+                throw new NotImplementedException("Weft has no class redefinition");
+        }
+        for (ClassBytecodes type : classes) {
+            String version = Versions.newName(type.name());
+            byte[] bytes = SnippetClasses.staticMethodsAs(version, type.bytecodes());
+            load(new ClassBytecodes[] {new ClassBytecodes(version, bytes)});
+            try {
+                Versions.supersede(type.name(), version);
+            } catch (ReflectiveOperationException e) {
+                throw new ClassInstallException(e.toString(), new boolean[classes.length]);
             }
-            method.withCode(builder -> {
-                builder.invokestatic(THIS_CLASS, "stopIfAsked", ConstantDescs.MTD_void);
-                for (CodeElement part : code) {
-                    if (part instanceof BranchInstruction)
-                        builder.invokestatic(THIS_CLASS, "stopIfAsked", ConstantDescs.MTD_void);
-                    builder.with(part);
-                }
-                code.findAttribute(Attributes.stackMapTable())
-                    .ifPresent(table -> builder.with(StackMapTableAttribute.of(table.entries())));
-            });
-        });
-        return new ClassBytecodes(
-            original.name(), classFile.transformClass(classFile.parse(original.bytecodes()), transform));
+        }
     }
 
     @Override
@@ -104,7 +100,7 @@ public final class SnippetRunner extends DirectExecutionControl {
         throws RunException, InternalException, EngineTerminationException {
         synchronized (this) { isInSnippet = true; }
         try {
-            return super.invoke(className, methodName);
+            return super.invoke(Versions.latest(className), methodName);
         } catch (RunException e) {
             throw stopping == null ? e : new StoppedException();
         } finally {
