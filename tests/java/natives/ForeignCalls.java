@@ -1,5 +1,5 @@
 // Downcalls and upcalls of every shape that the System V convention has, on platform and virtual threads.
-// modes: default deoptimize stress colored tsan
+// modes: default interpreter deoptimize stress colored
 
 import static java.lang.foreign.MemoryLayout.sequenceLayout;
 import static java.lang.foreign.MemoryLayout.structLayout;
