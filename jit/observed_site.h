@@ -39,7 +39,7 @@ enum class Observed : uint8_t {
 
 enum class ObservedPlace : uint8_t {
   kField,
-  kElement,  // The position is its index.
+  kElement,  // The position is its index. For a read or a write, the code passes the address of its shadow as operand.
   kOffset,   // The position is as for Unsafe, and the object may be null.
   kRange,    // As many elements as the operand says, from the position. The object may be anything.
   kObject,   // Its monitor, if anything.
@@ -71,7 +71,7 @@ struct ObservedSite : ObservedAction {
   Handler handler = nullptr;
   uint32_t shadow_offset = 0;
   uint16_t spot = 0;
-  bool is_in_program = false;
+  bool is_in_program = false, is_narrow = false;
   mutable Shared<uint32_t> bare_trace = 0;
 };
 

@@ -1,6 +1,7 @@
 // Until its next release, a thread's second access to a variable races with nothing that the first did not.
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <vector>
 
 #include "base/flags.h"
@@ -33,6 +34,25 @@ bool covers_check(const Node& earlier, const Node& later) {
          first.field == second.field && (first.action == Observed::kWrite || second.action == Observed::kRead);
 }
 
+// As in `count++`: what races with the read also races with the write. A reference that is read by a race has more to
+// it.
+size_t remove_reads_before_writes(Block& block) {
+  std::vector<const Node*> writes;
+  for (Node*& node : block.nodes | std::views::reverse) {
+    bool is_access = node->is(Opcode::kObserve) && site_of_check(*node).action <= Observed::kWrite;
+    if (!is_access) {
+      // An acquire between them could order the write but not the read.
+      if (node->is(Opcode::kObserve) || (node->effects() & kOrders)) writes.clear();
+    } else if (const ObservedSite& site = site_of_check(*node); site.action == Observed::kWrite) {
+      bool is_simple = site.place <= ObservedPlace::kElement && site.type != BasicType::kReference;
+      if (is_simple && writes.size() < kMostChecksRemembered) writes.push_back(node);
+    } else if (std::ranges::any_of(writes, [&](const Node* write) { return covers_check(*write, *node); })) {
+      node = nullptr;
+    }
+  }
+  return std::erase(block.nodes, nullptr);
+}
+
 }  // namespace
 
 bool remove_repeated_checks(Graph& graph) {
@@ -40,6 +60,7 @@ bool remove_repeated_checks(Graph& graph) {
   size_t removed = 0;
   std::vector<std::vector<const Node*>> checked_at_end(graph.blocks.size());
   for (Block* block : graph.blocks) {
+    removed += remove_reads_before_writes(*block);
     // Still empty for the source of a back edge.
     std::vector<const Node*> checked;
     if (!block->predecessors.empty()) checked = checked_at_end[block->predecessors[0]->index];

@@ -36,6 +36,10 @@ void Emitter::emit_observe() {
       initialization != 0 || (site.action <= Observed::kAcquire && (is_element || site.place == ObservedPlace::kField));
   if (!has_fast_path) return call_observer();
   Label slow = out_of_line([=, this] {
+    if (is_element) {
+      add(spare, kShadowWordBytes);
+      mov(ptr[in_thread(offsetof(Thread, watch.operand))], spare);
+    }
     call_observer();
     jump(done);
   });

@@ -52,8 +52,13 @@ WEFT_KEEPS_REGISTERS void handle_any_action(Thread& self, const ObservedSite& si
   if (place == ObservedPlace::kField)
     return checker.try_check(*address_in<AccessHistory>(self.watch.object, site.shadow_offset), kWholeVariable,
                              is_write, {&site});
+  if (place == ObservedPlace::kElement) {
+    AccessHistory& history = *from_slot<AccessHistory*>(self.watch.operand);
+    return site.is_narrow ? checker.try_check(history, 1 << self.watch.position % 8, is_write, {&site})
+                          : checker.try_check(history, kWholeVariable, is_write, {&site});
+  }
   ShadowedVariable variable = watched_variable(self.watch, site, place);
-  return (place == ObservedPlace::kOffset && !is_checked_by(variable, *site.scopes[0].method)) ||
+  return !is_checked_by(variable, *site.scopes[0].method) ||
          checker.try_check(variable.history(), variable.mask, is_write, {&site});
 }
 
@@ -81,6 +86,7 @@ void prepare_site_for_races(ObservedSite& site) {
   choose_handler<kElement, kRead, kWrite>(site);
   choose_handler<kOffset, kRead, kWrite, kAcquire, kRelease, kUpdate>(site);
   choose_handler<kObject, kAcquire, kRelease, kAcquireFence, kReleaseFence>(site);
+  site.is_narrow = size_of(site.type) < sizeof(int32_t);
   if (site.field) site.shadow_offset = site.field->shadow_offset;
   if (!site.scopes.empty()) site.spot = spot_of(site.scopes[0]);
   site.is_in_program =

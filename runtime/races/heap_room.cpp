@@ -21,8 +21,12 @@ void make_room_for_shadows() {
   // The collector will report the error.
   if (!usual) return;
   flags.MaxHeapSize = heap_size_with_shadows(usual->max, available_memory());
+  if (flags.UseZGC) return;
   // Regions would grow with the heap, and the memory that is committed ahead or lost behind large arrays with them.
-  if (!flags.UseZGC) flags.G1HeapRegionSize = usual->region;
+  flags.G1HeapRegionSize = usual->region;
+  // The collector lets garbage fill the initial heap, and with shadows there is several times as much.
+  constexpr size_t kInitialHeap = 32 * kMiB;
+  if (flags.InitialHeapSize == 0) flags.InitialHeapSize = std::min(usual->initial, kInitialHeap);
 }
 
 }  // namespace weft
