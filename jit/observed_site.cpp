@@ -36,7 +36,11 @@ bool releases_elements(const Method& accessor, BasicType type) {
 std::optional<Observed> action_on_field(const Field& field, const Method& accessor, bool is_store) {
   using enum Observed;
   if (field.is_checked) return is_store ? kWrite : kRead;
-  if (field.is_final()) return std::nullopt;
+  if (field.is_final()) {
+    // ClassValue publishes what the program has computed through this field, in a cache that has no lock.
+    if (field.holder->name->view() != "java/lang/ClassValue$Entry") return std::nullopt;
+    return is_store ? kRelease : kAcquire;
+  }
   std::string_view holder = concurrent_class_name(*field.holder), name = field.name->view();
   if (!is_store && holder == "locks/StampedLock" && name == "state")
     return accessor.name->view().ends_with("OptimisticRead") ? kBeginOptimism : kEndOptimism;

@@ -126,10 +126,9 @@ void conclude_races(int status, void* /*argument*/) {
   _exit(kStatusAfterRaces);
 }
 
-// The collector orders finalizers and cleaners, and ClassValue publishes through a final field in a racy cache.
+// The collector orders finalizers and cleaners.
 bool is_ordered_unseen(const SourceLine* frame) {
-  return frame->method == "java.lang.ref.Finalizer.runFinalizer" ||
-         frame->method == "jdk.internal.ref.CleanerImpl.run" || frame->method == "java.lang.ClassValue.getFromHashMap";
+  return frame->method == "java.lang.ref.Finalizer.runFinalizer" || frame->method == "jdk.internal.ref.CleanerImpl.run";
 }
 
 bool has_suppressed_method(const DataRace& race) {

@@ -88,6 +88,14 @@ public class CleanLibraryHandOffs {
                                                           new ArrayBlockingQueue<>(PARCELS))) {
             handOverInStep((number, parcel) -> queue.add(parcel), number -> queue.poll());
         }
+        List<ClassValue<Parcel>> computed = new ArrayList<>();
+        for (int number = 0; number < PARCELS; number++) {
+            computed.add(new ClassValue<>() {
+                @Override protected Parcel computeValue(Class<?> type) { return packed(); }
+            });
+        }
+        handOverInStep((number, parcel) -> computed.get(number).get(Parcel.class),
+                       number -> computed.get(number).get(Parcel.class));
         SynchronousQueue<Parcel> meeting = new SynchronousQueue<>();
         handOver((number, parcel) -> meeting.put(parcel), number -> meeting.take());
         Exchanger<Parcel> exchanger = new Exchanger<>();
