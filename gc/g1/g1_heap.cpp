@@ -9,6 +9,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "base/process_barrier.h"
+#include "base/workers.h"
 #include "gc/g1/invariants.h"
 #include "gc/heap_image.h"
 #include "gc/heap_record.h"
@@ -38,6 +39,7 @@ G1Heap::G1Heap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
       policy_(sizes, static_cast<uint32_t>(std::clamp<int64_t>(flags.MaxTenuringThreshold, 0, kMaxAge)),
               monotonic_nanos()) {
   open_eden();
+  wake_workers_at_budget_ = eden_granted_ / 4;
   log_heap_start(*this, regions_.memory(), sizes);
 }
 
@@ -96,6 +98,11 @@ std::byte* G1Heap::try_allocate(Tlab& tlab, size_t size) {
     return memory;
   }
   std::byte* memory = allocate_from_eden(layout_.eden, tlab, size);
+  // So that the first pause finds the workers ready. Relaxed: it guards no data.
+  if (layout_.eden.budget() <= wake_workers_at_budget_ && !has_woken_workers_.load(std::memory_order_relaxed) &&
+      !has_woken_workers_.exchange(true, std::memory_order_relaxed)) {
+    run_workers(sizes_.workers, [](int) {});
+  }
   if (memory && layout_.eden.budget() < refine_below_budget_.load(std::memory_order_relaxed) &&
       refine_below_budget_.exchange(0, std::memory_order_relaxed)) {
     is_refinement_due_.store(true, std::memory_order_relaxed);

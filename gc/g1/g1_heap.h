@@ -11,8 +11,8 @@
 #include "gc/g1/old_cycle.h"
 #include "gc/g1/policy.h"
 #include "gc/g1/refinement.h"
-#include "gc/region_heap.h"
 #include "gc/pause_log.h"
+#include "gc/region_heap.h"
 #include "threads/safe_mutex.h"
 
 namespace weft::g1 {
@@ -25,7 +25,6 @@ class G1Heap final : public RegionHeap<Layout>, BackgroundThread::Work, OldCycle
   std::byte* allocate_slow(Thread& self, size_t size) override;
   void collect(Thread& self, CollectionCause cause) override;
   bool is_young(Ref object) const override { return regions_.is_young(object); }
-
 
   size_t committed_bytes() const override;
   size_t used_bytes() const override;
@@ -105,6 +104,8 @@ class G1Heap final : public RegionHeap<Layout>, BackgroundThread::Work, OldCycle
   std::atomic<bool> is_short_of_room_ = false;
   std::atomic<size_t> refine_below_budget_ = 0;
   std::atomic<bool> is_refinement_due_ = false;
+  std::atomic<bool> has_woken_workers_ = false;
+  size_t wake_workers_at_budget_ = 0;  // Never changes.
   EventCount marking_ended_;
   // Last, so that it stops first.
   BackgroundThread background_{*this};

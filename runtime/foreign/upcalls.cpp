@@ -28,8 +28,8 @@ struct Upcall {
     size_t count;
   };
 
-  Ref* handle;     // A global one, of the method handle.
-  Method* target;  // The entry of its form, which no invoker ever customises, as only the VM has the handle.
+  // A global one, of the method handle. Its form is shared and may get another entry, so that is read at each call.
+  Ref* handle;
   std::vector<Parameter> parameters;
   uint32_t argument_slots;  // With the handle's.
   Results results;
@@ -86,10 +86,7 @@ Result<void*> make_upcall(Thread& self, Ref method_handle, Ref /*abi*/, Ref regi
   std::span<std::byte> code = allocate_code(sizeof(Trampoline), nullptr);
   if (code.empty()) return nullptr;
 
-  auto* upcall = new Upcall{.handle = new_global_handle(handle.get()),
-                            .target = target_of_method_handle(handle.get()),
-                            .argument_slots = 1,
-                            .code = code};
+  auto* upcall = new Upcall{.handle = new_global_handle(handle.get()), .argument_slots = 1, .code = code};
   for_each_parameter(descriptor, [&](std::string_view parameter) {
     auto index = static_cast<int32_t>(upcall->parameters.size());
     upcall->parameters.push_back({argument_place(storages.get(), index), upcall->argument_slots});
@@ -133,11 +130,12 @@ extern "C" void weft_run_upcall(const Upcall& upcall, NativeRegisters& registers
   uint64_t buffer[4];
   // No larger than need be, as calls may recurse through C.
   auto* slots = static_cast<Slot*>(alloca(upcall.argument_slots * sizeof(Slot)));
-  slots[0] = to_slot(load_root(upcall.handle));
+  Ref handle = load_root(upcall.handle);
+  slots[0] = to_slot(handle);
   for (auto [place, slot] : upcall.parameters)
     slots[slot] = place.kind == NativePlace::kResultBuffer ? to_slot(+buffer) : registers.at(place, stack);
   const Upcall::Results results = upcall.results;
-  Result<Slot> result = call_with_slots(self, *upcall.target, {slots, upcall.argument_slots});
+  Result<Slot> result = call_with_slots(self, *target_of_method_handle(handle), {slots, upcall.argument_slots});
   if (!result.ok()) fail_upcall(self);
 
   if (results.count == 1) buffer[0] = result.value();

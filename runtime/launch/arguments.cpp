@@ -21,8 +21,8 @@
 #include "runtime/launch/option_parser.h"
 #include "runtime/launch/system_properties.h"
 #include "runtime/management/options.h"
-#include "runtime/snapshot/snapshot.h"
 #include "runtime/races/races.h"
+#include "runtime/snapshot/snapshot.h"
 #include "runtime/tools/tool_files.h"
 
 namespace weft {
@@ -135,7 +135,8 @@ jint parse_arguments(const JavaVMInitArgs& init_args) {
   if (kThreadSanitizer || kAddressSanitizer) flags.UseCompiler = false;
   // Nor can an observer, which also hashes objects where it cannot wait for a bias to be revoked.
   if (flags.ObserveActions) flags.UseCompiler = flags.UseLibraryRoutines = flags.UseBiasedLocking = false;
-  if (flags.DetectRaces && flags.ObserveActions) fail_initialization("DetectRaces cannot be used with ObserveActions");
+  if (flags.DetectRaces && flags.ObserveActions)
+    fail_initialization("DetectRaces cannot be used with replay, exploration or ObserveActions");
   if (!flags.DetectRaces && (flags.RaceSuppressions || flags.RaceReportFile))
     fail_initialization("RaceSuppressions and RaceReportFile need -XX:+DetectRaces");
   if (flags.DetectRaces) {

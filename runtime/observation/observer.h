@@ -1,7 +1,7 @@
 // The one seam for nondeterminism: all that a Java thread does that involves shared memory, another thread or the time.
 //
-// Under -XX:+ObserveActions the interpreter's handlers, and the library methods that matter, are replaced at start-up
-// by ones that go through Thread::observer if the thread has one. Without the flag none of them is reached.
+// Under -XX:+ObserveActions or -XX:+DetectRaces the interpreter's handlers, and the library methods that matter, are
+// replaced at start-up by ones that go through Thread::observer if the thread has one. Otherwise none is reached.
 //
 // A hook stands in for the action, and this class does just that action. So a tool that watches does its work and calls
 // the base; one that controls calls it when it likes, or never. Every hook is a safepoint, with the newest frame saved.

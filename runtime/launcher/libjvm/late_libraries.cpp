@@ -3,12 +3,15 @@
 #include <Zydis/Zydis.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 
 #include <atomic>
 
 #include "base/log.h"
 #include "base/workers.h"
+#include "gc/heap.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/threading/native_thread.h"
 
 namespace weft {
 namespace {
@@ -38,11 +41,33 @@ ZyanStatus call_zydis(const char* name, Values... values) {
   return function ? function(values...) : ZYAN_STATUS_FAILED;
 }
 
+// The release publishes the pool.
+constinit std::atomic<decltype(&weft_run_on_tbb)> loaded_tbb = nullptr;
+constinit std::atomic<bool> is_loading_tbb = false;  // Relaxed: it guards no data.
+
+void load_tbb(void* pool_size, std::span<std::byte> /*java_stack*/) {
+  // dlopen would wait for this lock while it holds one that starting a thread needs.
+  dl_iterate_phdr([](dl_phdr_info*, size_t, void*) { return 1; }, nullptr);
+  const auto run = find_late<weft_run_on_tbb>("libweft_tbb.so", "weft_run_on_tbb");
+  // Making the pool loads more libraries.
+  if (run) run(static_cast<int>(reinterpret_cast<intptr_t>(pool_size)), 2, [](void*, int) {}, nullptr);
+  loaded_tbb.store(run, std::memory_order_release);
+  is_loading_tbb.store(run != nullptr, std::memory_order_relaxed);
+}
+
 }  // namespace
 
+// A collection must not wait for the dynamic linker's locks: native code can hold one while it waits for the VM. So a
+// thread of its own loads the library, and one thread does the work until it has.
 void weft_run_on_tbb(int pool_size, int count, void (*work)(void*, int), void* context) {
-  if (const auto run = find_late<weft_run_on_tbb>("libweft_tbb.so", __func__))
-    return run(pool_size, count, work, context);
+  if (!loaded_tbb.load(std::memory_order_acquire) && !is_loading_tbb.exchange(true, std::memory_order_relaxed)) {
+    auto* argument = reinterpret_cast<void*>(intptr_t{pool_size});
+    if (!the_heap)
+      load_tbb(argument, {});
+    else if (!start_native_thread(kMiB, load_tbb, argument))
+      is_loading_tbb.store(false, std::memory_order_relaxed);
+  }
+  if (const auto run = loaded_tbb.load(std::memory_order_acquire)) return run(pool_size, count, work, context);
   for (int index = 0; index < count; ++index) work(context, index);
 }
 
