@@ -77,7 +77,8 @@ class Seeds {
     public static void main(String[] args) {
         System.out.println("random " + new Random().nextLong());
         System.out.println("local " + ThreadLocalRandom.current().nextLong());
-        Set<Integer> numbers = IntStream.range(0, 1 << 16).boxed().collect(Collectors.toUnmodifiableSet());
+        // These fill the table evenly, so that each is as likely to come first.
+        Set<Integer> numbers = IntStream.range(0, 1 << 16).mapToObj(i -> 2 * i).collect(Collectors.toUnmodifiableSet());
         System.out.println("order " + numbers.iterator().next());
     }
 }
