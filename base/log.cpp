@@ -47,7 +47,8 @@ int print_through_hook(FILE* stream, const char* format, ...) {
 
 bool write_fully(int file, std::string_view text) {
   if (print_hook && (file == STDOUT_FILENO || file == STDERR_FILENO))
-    return print_through_hook(file == STDOUT_FILENO ? stdout : stderr, "%.*s", static_cast<int>(text.size()), text.data()) >= 0;
+    return print_through_hook(file == STDOUT_FILENO ? stdout : stderr, "%.*s", static_cast<int>(text.size()),
+                              text.data()) >= 0;
   while (!text.empty()) {
     const ssize_t written = write(file, text.data(), text.size());
     if (written < 0 && errno != EINTR) return false;

@@ -16,8 +16,7 @@ constexpr size_t kLargestPopulated = 8 * kMiB;
 
 }  // namespace
 
-ZHeap::ZHeap(const HeapSizes& sizes, std::unique_ptr<Regions> regions)
-    : RegionHeap(sizes, sizes, std::move(regions)) {
+ZHeap::ZHeap(const HeapSizes& sizes, std::unique_ptr<Regions> regions) : RegionHeap(sizes, sizes, std::move(regions)) {
   size_t first = flags.ZCollectionInterval > 0 ? 0 : kFirstWakeUp;
   wake_at_.store(flags.StressConcurrentCycles ? 0 : std::min(first, collector_.policy().young_trigger()),
                  std::memory_order_relaxed);

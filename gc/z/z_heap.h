@@ -18,7 +18,6 @@ class ZHeap final : public RegionHeap<Layout>, BackgroundThread::Work {
   void collect(Thread& self, CollectionCause cause) override;
   bool is_young(Ref object) const override { return is_young_at(object); }
 
-
   size_t committed_bytes() const override;
   size_t used_bytes() const override;
 

@@ -28,8 +28,8 @@ bool is_modifiable_class(Thread& /*self*/) { return false; }
 
 Thrown refuse_to_modify(Thread& self, std::string_view verb, Ref mirror) {
   if (!mirror) return throw_new(self, kNullPointerException);
-  return throw_new(self, "java/lang/instrument/UnmodifiableClassException",
-                   "Weft cannot {} a class that is loaded: {}", verb, class_of_mirror(mirror)->external_name());
+  return throw_new(self, "java/lang/instrument/UnmodifiableClassException", "Weft cannot {} a class that is loaded: {}",
+                   verb, class_of_mirror(mirror)->external_name());
 }
 
 // The library passes no empty array to these two.

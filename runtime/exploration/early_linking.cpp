@@ -22,7 +22,8 @@ constexpr size_t kMostClassesLinked = 32;
 // A program with this many of its classes on the stack is taken to run under a test framework.
 constexpr size_t kFewestClassesOfFramework = 8;
 
-constinit KnownMethod find_number_symbols("java/text/DecimalFormatSymbols", "getInstance", "()Ljava/text/DecimalFormatSymbols;");
+constinit KnownMethod find_number_symbols("java/text/DecimalFormatSymbols", "getInstance",
+                                          "()Ljava/text/DecimalFormatSymbols;");
 
 // A bootstrap method of the application's own might have effects.
 bool has_library_bootstrap(const ConstantPool& pool, uint32_t index) {
@@ -82,7 +83,8 @@ void link_classes_near(Thread& self, Class& first) {
 // Every run returns through these classes, formats a report and calls System.exit, which looks for a logger.
 void prepare_for_report(Thread& self, const std::vector<Class*>& callers) {
   for (Class* caller : callers) link_instructions(self, *caller);
-  if (Result<Method*> find = find_number_symbols.get(self); succeeds(self, find)) succeeds(self, call(self, *find.value()));
+  if (Result<Method*> find = find_number_symbols.get(self); succeeds(self, find))
+    succeeds(self, call(self, *find.value()));
   succeeds(self, KnownClass("jdk/internal/logger/BootstrapLogger$DetectBackend").initialize(self));
 }
 

@@ -240,7 +240,8 @@ void install_crash_handlers() {
   struct sigaction action{};
   action.sa_sigaction = report_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) sigaction(number, &action, &earlier_crash_handlers[number]);
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
+    sigaction(number, &action, &earlier_crash_handlers[number]);
 }
 
 }  // namespace weft

@@ -67,7 +67,8 @@ Result<std::string> perform_attach_request(Thread& self, const AttachRequest& re
   } else if (name == "datadump") {
     print_thread_dump(self);
   } else if (name == "load") {
-    return throw_message(self, kUnsupportedOperationException, "Weft cannot load an agent while it runs; use -javaagent");
+    return throw_message(self, kUnsupportedOperationException,
+                         "Weft cannot load an agent while it runs; use -javaagent");
   } else {
     return throw_new(self, kIllegalArgumentException, "Unknown operation {}", name);
   }

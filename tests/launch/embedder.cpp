@@ -121,10 +121,10 @@ int main(int count, char** arguments) {
   JavaVMOption options[] = {{const_cast<char*>("-Dembedded=yes"), nullptr},
                             {const_cast<char*>("-Xmx32m"), nullptr},
                             {const_cast<char*>("-Xnot-an-option"), nullptr},
- {const_cast<char*>("-Xcheck:jni"), nullptr},
- {const_cast<char*>("vfprintf"), reinterpret_cast<void*>(print_hook)},
- {const_cast<char*>("exit"), reinterpret_cast<void*>(exit_hook)},
- {const_cast<char*>("abort"), reinterpret_cast<void*>(abort_hook)}};
+                            {const_cast<char*>("-Xcheck:jni"), nullptr},
+                            {const_cast<char*>("vfprintf"), reinterpret_cast<void*>(print_hook)},
+                            {const_cast<char*>("exit"), reinterpret_cast<void*>(exit_hook)},
+                            {const_cast<char*>("abort"), reinterpret_cast<void*>(abort_hook)}};
   unprotect_on_faults();
   JavaVMInitArgs init{0x7fff0000, std::size(options), options, JNI_TRUE};
   EXPECT(create(&vm, reinterpret_cast<void**>(&env), &init) == JNI_EVERSION);

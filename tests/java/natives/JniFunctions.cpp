@@ -53,7 +53,8 @@ extern "C" JNIEXPORT void JNICALL JNI_OnUnload(JavaVM* vm, void*) {
   JNIEnv* env;
   vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_21);
   jclass system = env->FindClass("java/lang/System");
-  jmethodID set = env->GetStaticMethodID(system, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;");
+  jmethodID set =
+      env->GetStaticMethodID(system, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;");
   env->CallStaticObjectMethod(system, set, env->NewStringUTF("unloaded"), env->NewStringUTF("true"));
 }
 
