@@ -29,6 +29,14 @@ final class ClassLoads {
     private static final class TenantLoader extends ClassLoader {
         final String packageName = String.format("tenant%010d", ++tenants);
 
+        /** The JDK's loaders keep a lock for every name that they are asked for, so the new ones do not go there. */
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (!name.startsWith(packageName)) return super.loadClass(name, resolve);
+            Class<?> loaded = findLoadedClass(name);
+            return loaded != null ? loaded : findClass(name);
+        }
+
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
             String file = "/" + name.replace(packageName, TEMPLATE).replace('.', '/') + ".class";
