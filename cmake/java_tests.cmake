@@ -93,7 +93,8 @@ if(NOT WEFT_SANITIZER)
   add_test(NAME launch/embedding COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so")
   add_test(NAME launch/embedding-exit COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so" exit)
   add_test(NAME launch/embedding-abort COMMAND embedder "${WEFT_HOME}/lib/server/libjvm.so" abort)
-  set_tests_properties(launch/embedding launch/embedding-exit launch/embedding-abort PROPERTIES LABELS launch TIMEOUT 60)
+  set_tests_properties(launch/embedding launch/embedding-exit launch/embedding-abort
+                       PROPERTIES LABELS launch TIMEOUT 60)
   foreach(group classes options environment logging signals tools)
     add_test(NAME launch/${group}
              COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/check-launch" "${WEFT_HOME}" "${classes}/Subject" ${group})
