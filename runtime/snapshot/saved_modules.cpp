@@ -28,9 +28,11 @@ SavedModule save_module(const Module& module, const std::vector<Module*>& all) N
     return static_cast<size_t>(found - all.begin());
   };
   std::vector<size_t> reads;
+  reads.reserve(module.reads.size());
   for (const Module* other : module.reads) reads.push_back(position_of(other));
   std::ranges::sort(reads);
   std::vector<SavedModule::Export> exports;
+  exports.reserve(module.qualified_exports.size());
   for (auto [package, reader] : module.qualified_exports)
     exports.push_back({const_cast<Package*>(package), position_of(reader)});
   std::ranges::sort(exports, {}, [](const SavedModule::Export& each) { return std::pair(each.package, each.reader); });

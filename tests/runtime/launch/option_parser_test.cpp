@@ -1,5 +1,6 @@
 #include "runtime/launch/option_parser.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <map>
@@ -233,7 +234,7 @@ TEST(Options, WhatWeftLacksIsRefusedByName) {
                                           {"-XX:StartFlightRecording", "has no flight recorder"},
                                           {"-XX:StartFlightRecording:filename=a", "has no flight recorder"},
                                           {"-XX:+AllowRedefinitionToAddDeleteMethods", "cannot redefine classes"}}) {
-    EXPECT_EQ(Parsed(option).message(), "Option " + option + " is not supported by Weft, which " + reason);
+    EXPECT_EQ(Parsed(option).message(), fmt::format("Option {} is not supported by Weft, which {}", option, reason));
   }
   EXPECT_EQ(Parsed("-XX:-AllowRedefinitionToAddDeleteMethods").message(), "");
   EXPECT_EQ(Parsed("-XX:+IgnoreUnrecognizedVMOptions -XX:StartFlightRecording").parser.warnings(),
